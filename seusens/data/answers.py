@@ -4,9 +4,11 @@ import numpy as np
 
 from seusens.data import spelling
 from seusens.data.catalog import amounts
+from seusens.data.column import Column
 from seusens.data.mapping import Mapping
-from seusens.data.table import Column, Table
+from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import counted
 
 _SHARE_SLACK = 0.021  # shares rounded to two decimals
 
@@ -91,5 +93,5 @@ def real_choices(table: Table, offered: np.ndarray, counts: np.ndarray, notes: l
         table.fail(absent.argmax(), "the chosen alternative is marked as not available.")
     forced = counts.any(axis=1) & (offered.sum(axis=1) == 1)
     if forced.any():
-        notes.append(f"Set aside {spelling.counted(forced.sum(), 'trial')} with one available alternative.")
+        notes.append(f"Set aside {counted(forced.sum(), 'trial')} with one available alternative.")
     return counts.any(axis=1) & ~forced

@@ -9,15 +9,17 @@ from seusens.data import lookup
 from seusens.data.arrays import distinct_labels, group, rank_within
 from seusens.data.catalog import Catalog, Trials
 from seusens.data.choice_set import EMPTY, ChoiceSet, Lotteries
+from seusens.data.column import Column
 from seusens.data.limits import check_limit
 from seusens.data.lookup import Lookup
 from seusens.data.mapping import Mapping
 from seusens.data.probabilities import Branches
 from seusens.data.problems import find_problems, with_shared_problems
 from seusens.data.selection import Condition, conditions
-from seusens.data.spelling import NOT_AVAILABLE, counted, label_keys, natural_order, quoted
-from seusens.data.table import Column, Table
+from seusens.data.spelling import NOT_AVAILABLE, label_keys, natural_order
+from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import counted, quoted
 
 _MOST_NAMED_FEATURES = 8
 
@@ -103,15 +105,6 @@ def _compact(counts: np.ndarray) -> np.ndarray:
     return whole.astype(np.int64) if np.abs(counts - whole).max() < 1e-9 else counts
 
 
-def _take(catalog: Catalog, rows: np.ndarray) -> Catalog:
-    return Catalog(
-        catalog.labels[rows],
-        None if catalog.features is None else catalog.features[rows],
-        catalog.feature_names,
-        catalog.lotteries and catalog.lotteries.take(rows),
-    )
-
-
 def _alternatives(
     trials: Trials, condition: Condition, tables: Tables, feature_names: tuple[str, ...]
 ) -> tuple[np.ndarray, Catalog]:
@@ -119,7 +112,7 @@ def _alternatives(
     menus = trials.menus[condition.rows]
     menus = menus[:, : (menus != EMPTY).sum(axis=1).max()]
     used = np.flatnonzero(np.bincount(menus[menus != EMPTY]))
-    items = _take(trials.catalog, used)
+    items = trials.catalog.take(used)
     content = [] if items.features is None else [*items.features.T]
     content += (
         [column for part in vars(items.lotteries).values() for column in part.T] if items.lotteries else []
@@ -133,7 +126,7 @@ def _alternatives(
         index, first = group(content, len(used))
     check_limit("alternatives", len(first), trials.table.name)
 
-    catalog, labels = _take(items, first), items.labels[named]
+    catalog, labels = items.take(first), items.labels[named]
     if not by_label:
         described = [_describe(catalog, row) for row in range(len(first))]
         prefix = catalog.labels + ": " if looked_up else ""
@@ -148,7 +141,7 @@ def _alternatives(
     order = natural_order(catalog.labels)
     renumbered = np.full(used[-1] + 2, EMPTY)
     renumbered[used] = np.argsort(order)[index]
-    return renumbered[menus], _take(catalog, order)
+    return renumbered[menus], catalog.take(order)
 
 
 def _describe(catalog: Catalog, row: int) -> str:
@@ -193,7 +186,7 @@ def _with_twins(menus: np.ndarray, catalog: Catalog) -> tuple[np.ndarray, Catalo
     trial, slot, copy = trial[copy > 0], slot[copy > 0], copy[copy > 0]
     twin, first = group([menus[trial, slot], copy], len(trial))
     size = len(catalog.labels)
-    catalog = _take(catalog, np.append(np.arange(size), menus[trial, slot][first]))
+    catalog = catalog.take(np.append(np.arange(size), menus[trial, slot][first]))
     menus[trial, slot] = size + twin
     return menus, replace(catalog, labels=distinct_labels(catalog.labels))
 

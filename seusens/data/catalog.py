@@ -8,12 +8,14 @@ import numpy as np
 
 from seusens.data import probabilities, spelling
 from seusens.data.arrays import group
+from seusens.data.column import Column
 from seusens.data.limits import check_limit
 from seusens.data.mapping import Offer, Term
 from seusens.data.probabilities import Branches
-from seusens.data.spelling import quoted, read_number, words
-from seusens.data.table import Column, Table
+from seusens.data.spelling import read_number, words
+from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import counted, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,11 @@ class Catalog:
     features: np.ndarray | None = None
     feature_names: tuple[str, ...] = ()
     lotteries: Branches | None = None
+
+    def take(self, rows: np.ndarray) -> "Catalog":
+        features = None if self.features is None else self.features[rows]
+        lotteries = self.lotteries and self.lotteries.take(rows)
+        return Catalog(self.labels[rows], features, self.feature_names, lotteries)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +95,7 @@ def read_lotteries(table: Table, offer: Offer, name: str, notes: list[str]) -> B
         )
     if len(lows) != len(highs) or len(lows) not in ((size,) if offer.p_low else (size, size - 1)):
         raise InputError(
-            f"{table.name}: {whose} has {spelling.counted(size, 'outcome')} and {len(lows)} of their "
+            f"{table.name}: {whose} has {counted(size, 'outcome')} and {len(lows)} of their "
             f"probabilities. Give them as columns or numbers, as in --map {key}probabilities=0.5,0.5."
         )
     outcomes = amounts(table, offer.outcomes)

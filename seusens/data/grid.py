@@ -9,10 +9,12 @@ from itertools import groupby, islice, zip_longest
 import numpy as np
 import pandas as pd
 
+from seusens.data.column import Places
 from seusens.data.limits import check_limit
-from seusens.data.spelling import FORMULA, NO_ANSWER, counted, read_number
-from seusens.data.table import Places, Table
+from seusens.data.spelling import FORMULA, NO_ANSWER, read_number
+from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import counted
 
 _HEAD = 200  # rows searched for the separator and the header
 _SEPARATORS = "\t;,| "

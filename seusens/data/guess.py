@@ -7,15 +7,14 @@ import numpy as np
 from seusens.data import guess_options, vocabulary
 from seusens.data.arrays import group
 from seusens.data.catalog import resolve
+from seusens.data.column import Column
 from seusens.data.mapping import Mapping
 from seusens.data.menus import readings, split_menus
-from seusens.data.spelling import listing, name_key, words
-from seusens.data.table import Column, Table
-from seusens.data.vocabulary import find
+from seusens.data.spelling import name_key, words
+from seusens.data.table import Table
+from seusens.data.vocabulary import ROW, find
 from seusens.errors import InputError
-
-ROW = "(row of the file)"
-"""A column added to price lists, in which each row is a subject."""
+from seusens.phrases import listing
 
 
 @dataclass(frozen=True)

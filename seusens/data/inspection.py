@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from seusens.data.choice_set import ChoiceSet, Dataset
+from seusens.data.draft import to_toml
 from seusens.data.formats import Input
-from seusens.data.load import open_inputs
-from seusens.data.mapping import to_toml
+from seusens.data.inputs import open_inputs
+from seusens.data.load import to_dataset, understand
 from seusens.data.missing import missing_answers
 from seusens.data.probabilities import Branches
-from seusens.data.spelling import counted, listing
 from seusens.errors import InputError
+from seusens.phrases import counted, listing
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Inspection:
     columns: tuple[str, ...]
     mapping: str  # TOML for `--mapping`, as far as it is settled; empty for Stan JSON
@@ -25,7 +26,7 @@ class Inspection:
     facts: tuple[str, ...] = ()
     first_choices: tuple[str, ...] = ()
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         sections = [[f"Columns: {listing(self.columns, 60)}"] if self.problem else self.facts]
         if self.first_choices:
             sections.append(["The first choices:", *self.first_choices])
@@ -39,8 +40,8 @@ def inspect(choices: Input | Sequence[Input], *, show: int = 3, **options: Any) 
     reading = open_inputs(choices, **options)
     columns = tuple(reading.table.names)
     try:
-        reading.understand()
-        dataset = reading.dataset()
+        understand(reading)
+        dataset = to_dataset(reading)
     except InputError as error:
         return Inspection(columns, to_toml(reading.mapping), problem=str(error))
     first = dataset.conditions[0]

@@ -1,28 +1,24 @@
-"""Choices in any layout to a `Dataset`."""
+"""Choices in any layout to a `Dataset`: open the inputs, understand their columns, and read the trials."""
 
-import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from seusens.data import formats, guess, reshape, stan_json
+from seusens.data import formats, guess, reshape
 from seusens.data.assemble import Tables, assemble
-from seusens.data.choice_set import Dataset, Source
+from seusens.data.choice_set import Dataset
 from seusens.data.formats import Input
+from seusens.data.inputs import Reading, open_inputs
 from seusens.data.long import read_long
 from seusens.data.lookup import Lookup
-from seusens.data.mapping import Mapping, MappingInput, read_mapping
+from seusens.data.mapping import MappingInput
 from seusens.data.menus import read_menus
-from seusens.data.selection import Filter, Where, condition_index, filters, select, value_keys
-from seusens.data.spelling import counted, listing
-from seusens.data.table import Table, stack
+from seusens.data.selection import Where, condition_index, select
 from seusens.data.wide import read_wide
 from seusens.errors import InputError
+from seusens.phrases import counted
 
 
 def load(
@@ -49,181 +45,74 @@ def load(
     """
     reading = open_inputs(choices, features, lotteries, by, where, labels, mapping, require_answers)
     try:
-        reading.understand()
-        return reading.dataset()
+        understand(reading)
+        return to_dataset(reading)
     except InputError as error:
         if re.search("--(map|codes|join)", str(error)):
             raise InputError(f"{error} `seusens inspect` shows the reading and drafts a mapping.") from None
         raise
 
 
-@dataclass(eq=False)
-class Reading:
-    """The inputs on their way to a dataset. If a step fails, `mapping` holds what was understood."""
-
-    table: Table
-    mapping: Mapping
-    by: list[str]
-    where: list[Filter]
-    require_answers: bool
-    sources: list[Source]
-    feature_names: list[str] = field(default_factory=list)
-    lookups: dict[str, Table] = field(default_factory=dict)
-    consequences: int | None = None  # stated only by Stan JSON
-    notes: list[str] = field(default_factory=list)
-
-    def understand(self) -> None:
-        """Join and filter the table, and complete the mapping from the names of its columns."""
-        design = None
-        if self.mapping.join is not None:
-            design, source = formats.read_table(self.mapping.join, "design")
-            self.sources.append(source)
-            self.notes += design.notes
-        own = self.table.names
-        self.table = reshape.one_answer_a_row(self.table, self.mapping, design)
-        early = [each for each in self.where if design is None or self.table.find(each.column)]
-        self.table = select(self.table, early)
-        if design is not None:
-            self.table = reshape.join(self.table, design, self.mapping, self.notes)
-            self.table = select(self.table, [each for each in self.where if each not in early])
-        if self.where:
-            self.notes.append(f"Kept the rows with {' and '.join(map(str, self.where))}.")
-        self.by = [self.table[name].name for name in self.by]
-        known = guess.Known(own, self.by, self.feature_names, bool(self.lookups), self.require_answers)
-        guess.complete(self.mapping, self.table, known)
-
-    def dataset(self) -> Dataset:
-        table, mapping, by = self.table, self.mapping, self.by
-        if mapping.options:
-            trials = read_wide(table, mapping)
-        elif mapping.menu:
-            trials = read_menus(table, mapping)
-        else:
-            trials = read_long(table, mapping, condition_index(table, by)[0])
-        if not len(trials.table):
-            raise InputError(f"{table.name}: no trial has both an answer and two or more alternatives.")
-        for role in self.lookups:
-            if getattr(trials.catalog, role) is not None:
-                raise InputError(f"{table.name} has {role} in its own columns. Leave out --{role}.")
-        found = {
-            role: Lookup.of(replace(each, decimal=table.decimal), mapping.alternative, by, self.where)
-            for role, each in self.lookups.items()
-        }
-        prizes = np.arange(1.0, self.consequences + 1) if self.consequences else None
-        tables = Tables(found.get("features"), found.get("lotteries"), prizes)
-        conditions, unanswered = assemble(trials, mapping, by, tables)
-        if self.consequences:
-            trials.notes[0] = "Stan JSON, which does not record the order shown."
-        if mapping.subject:
-            subjects = counted(len(conditions[0].subjects), "subject")
-            trials.notes.insert(1, f"Column {mapping.subject!r} names {subjects}.")
-        notes = [
-            *trials.notes,
-            *table.notes,
-            *self.notes,
-            *(n for t in self.lookups.values() for n in t.notes),
-        ]
-        return Dataset(
-            conditions,
-            by=tuple(by),
-            consequences=self.consequences,
-            from_stan_json=self.consequences is not None,
-            sources=tuple(self.sources),
-            notes=tuple(dict.fromkeys(notes)),
-            unanswered=unanswered,
-        )
+def understand(reading: Reading) -> None:
+    """Join and filter the table, and complete the mapping from the names of its columns."""
+    design = None
+    if reading.mapping.join is not None:
+        design, source = formats.read_table(reading.mapping.join, "design")
+        reading.sources.append(source)
+        reading.notes += design.notes
+    own = reading.table.names
+    reading.table = reshape.one_answer_a_row(reading.table, reading.mapping, design)
+    early = [each for each in reading.where if design is None or reading.table.find(each.column)]
+    reading.table = select(reading.table, early)
+    if design is not None:
+        reading.table = reshape.join(reading.table, design, reading.mapping, reading.notes)
+        reading.table = select(reading.table, [each for each in reading.where if each not in early])
+    if reading.where:
+        reading.notes.append(f"Kept the rows with {' and '.join(map(str, reading.where))}.")
+    reading.by = [reading.table[name].name for name in reading.by]
+    known = guess.Known(
+        own, reading.by, reading.feature_names, bool(reading.lookups), reading.require_answers
+    )
+    guess.complete(reading.mapping, reading.table, known)
 
 
-def open_inputs(
-    choices: Input | Sequence[Input],
-    features: Input | Sequence[str] | None = None,
-    lotteries: Input | None = None,
-    by: str | Sequence[str] | None = None,
-    where: Where | None = None,
-    labels: str | Sequence[object] | None = None,
-    mapping: MappingInput | Sequence[MappingInput] | None = None,
-    require_answers: bool = True,
-) -> Reading:
-    given = [choices] if isinstance(choices, str | os.PathLike | pd.DataFrame) else list(choices)
-    if not given:
-        raise InputError("Give at least one file of choices.")
-    plan = read_mapping(mapping)
-    contents, sources = zip(*(formats.read(each, "choices", plan.header) for each in given), strict=True)
-    lookups: dict[str, list[Table]] = {}
-    consequences = None
-    tables = [content for content in contents if isinstance(content, Table)]
-    if len(tables) < len(contents):
-        if tables or features is not None or lotteries is not None or by:
-            raise InputError(
-                "Stan JSON holds its own features and lotteries, and each file is one condition. "
-                "Give it without tables, --features, --lotteries and --by; --labels names the conditions."
-            )
-        tables, lookups, consequences = _from_stan_json(contents, sources, require_answers)
-
-    table = replace(stack(tables), decimal={"point": ".", "comma": ","}.get(plan.decimal or ""))
-    columns = _names(table, by)
-    reading = Reading(table, plan, columns, filters(plan.where) + filters(where), require_answers, [*sources])
-    reading.consequences = consequences
-    reading.lookups = {role: stack(parts) for role, parts in lookups.items()}
-    if labels is not None or (len(given) > 1 and not columns):
-        names = _labels(given, labels)
-        if table.find("condition") and columns:
-            raise InputError(f"{table.name} has a column 'condition', which --labels would hide. Give one.")
-        reading.table = table.with_column("condition", names, table.files)
-        reading.by = ["condition", *columns]
-        reading.lookups = {r: t.with_column("condition", names, t.files) for r, t in reading.lookups.items()}
-
-    if isinstance(features, list | tuple | pd.Index) or (
-        isinstance(features, str) and not _is_file(features)
-    ):
-        reading.feature_names, features = _names(table, features), None
-    for role, other in (("features", features), ("lotteries", lotteries)):
-        if isinstance(other, str | os.PathLike | pd.DataFrame):
-            reading.lookups[role], source = formats.read_table(other, role)
-            reading.sources.append(source)
-    return reading
-
-
-def _from_stan_json(
-    contents: Sequence[Any], sources: Sequence[Source], require_answers: bool
-) -> tuple[list[Table], dict[str, list[Table]], int]:
-    names = [source.name for source in sources]
-    files = [stan_json.to_frames(*each, require_answers) for each in zip(contents, names, strict=True)]
-    if len({(file.consequences, file.features.shape[1], file.lotteries is None) for file in files}) > 1:
-        raise InputError(
-            f"{listing(names)} differ in K or D, or only some have risky choices. Fit them apart."
-        )
-    tables = {
-        role: [formats.from_frame(getattr(file, role), name) for file, name in zip(files, names, strict=True)]
-        for role in ("choices", "features", "lotteries")
-        if getattr(files[0], role) is not None
-    }
-    return tables.pop("choices"), tables, files[0].consequences
-
-
-def _is_file(text: str) -> bool:
-    """Whether `--features` was given a file, perhaps a misspelled one, and not columns."""
-    path = formats.split_sheet(text)[0]
-    suffixes = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl")
-    return os.path.isfile(path) or path.suffix.lower() in suffixes  # noqa: PTH113
-
-
-def _names(table: Table, given: Any) -> list[str]:
-    names = [] if given is None else [given] if isinstance(given, str) else [str(name) for name in given]
-    parts = (part for name in names for part in ([name] if name in table.names else name.split(",")))
-    return list(dict.fromkeys(part.strip() for part in parts))
-
-
-def _labels(given: Sequence[Input], labels: str | Sequence[object] | None) -> list[str]:
-    if labels is None:
-        paths = [Path(str(i + 1) if isinstance(each, pd.DataFrame) else each) for i, each in enumerate(given)]
-        spellings = ([p.stem for p in paths], [p.parent.name for p in paths], [str(p) for p in paths])
-        names = next((each for each in spellings if all(each) and len(set(each)) == len(paths)), spellings[0])
+def to_dataset(reading: Reading) -> Dataset:
+    table, mapping, by = reading.table, reading.mapping, reading.by
+    if mapping.options:
+        trials = read_wide(table, mapping)
+    elif mapping.menu:
+        trials = read_menus(table, mapping)
     else:
-        names = [str(label).strip() for label in (labels.split(",") if isinstance(labels, str) else labels)]
-    if len(names) != len(given) or len(set(value_keys(names))) < len(names) or not all(names):
-        raise InputError(
-            f"--labels needs a different label for each of the {counted(len(given), 'file')}, "
-            f"and has {listing(names)}."
-        )
-    return names
+        trials = read_long(table, mapping, condition_index(table, by)[0])
+    if not len(trials.table):
+        raise InputError(f"{table.name}: no trial has both an answer and two or more alternatives.")
+    for role in reading.lookups:
+        if getattr(trials.catalog, role) is not None:
+            raise InputError(f"{table.name} has {role} in its own columns. Leave out --{role}.")
+    found = {
+        role: Lookup.of(replace(each, decimal=table.decimal), mapping.alternative, by, reading.where)
+        for role, each in reading.lookups.items()
+    }
+    prizes = np.arange(1.0, reading.consequences + 1) if reading.consequences else None
+    tables = Tables(found.get("features"), found.get("lotteries"), prizes)
+    conditions, unanswered = assemble(trials, mapping, by, tables)
+    if reading.consequences:
+        trials.notes[0] = "Stan JSON, which does not record the order shown."
+    if mapping.subject:
+        subjects = counted(len(conditions[0].subjects), "subject")
+        trials.notes.insert(1, f"Column {mapping.subject!r} names {subjects}.")
+    notes = [
+        *trials.notes,
+        *table.notes,
+        *reading.notes,
+        *(n for t in reading.lookups.values() for n in t.notes),
+    ]
+    return Dataset(
+        conditions,
+        by=tuple(by),
+        consequences=reading.consequences,
+        from_stan_json=reading.consequences is not None,
+        sources=tuple(reading.sources),
+        notes=tuple(dict.fromkeys(notes)),
+        unanswered=unanswered,
+    )

@@ -10,9 +10,9 @@ from seusens.data.catalog import Trials, amounts, read_items
 from seusens.data.choice_set import EMPTY
 from seusens.data.limits import check_limit
 from seusens.data.mapping import Mapping
-from seusens.data.spelling import quoted
 from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import quoted
 
 
 def read_long(table: Table, mapping: Mapping, conditions: np.ndarray) -> Trials:
@@ -33,7 +33,7 @@ def read_long(table: Table, mapping: Mapping, conditions: np.ndarray) -> Trials:
     rows = spread(np.arange(len(table)), trial, rank_within(trial, np.where(ordered[trial], position, 0)), -1)
     offered = rows >= 0
     trials, notes = table.take(first), ["One row for each alternative offered."]
-    available = offered & table.flags(table[mapping.available])[rows] if mapping.available else offered
+    available = offered & table[mapping.available].flags()[rows] if mapping.available else offered
     counts = _counts(table, trials, mapping, rows, available, trial)
     answered = any_in_row(counts)
     _reject_repeats(table, mapping, trial, position, answered[trial])
@@ -78,11 +78,11 @@ def _counts(
         mapping.choice_is == "label" or (not flags and _names_one(table, mapping, trial))
     ):
         offered = table[mapping.alternative]
-        chosen = column.cells.keys[column.codes] == offered.cells.keys[offered.codes]
+        chosen = column.keys == offered.keys
         unmatched = (np.bincount(trial, chosen) == 0)[trial]
         answers.reject_unmatched(column, unmatched, mapping, "an alternative of this trial")
     else:
-        chosen = table.flags(column, refusals)
+        chosen = column.flags(refusals)
     taken = np.flatnonzero(chosen)
     if (again := rank_within(trial[taken]) > 0).any():
         row = taken[again.argmax()]

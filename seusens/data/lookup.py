@@ -9,13 +9,15 @@ import pandas as pd
 from seusens.data import probabilities, spelling, vocabulary
 from seusens.data.arrays import group, rank_within, spread
 from seusens.data.catalog import feature_values, read_lotteries
+from seusens.data.column import Column
 from seusens.data.limits import check_limit
 from seusens.data.mapping import Offer
 from seusens.data.probabilities import Branches
 from seusens.data.selection import Condition, Filter, level_keys, select
-from seusens.data.spelling import label_keys, listing, quoted
-from seusens.data.table import Column, Table
+from seusens.data.spelling import label_keys
+from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import listing, quoted
 
 
 @dataclass(frozen=True, eq=False)

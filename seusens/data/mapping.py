@@ -1,10 +1,7 @@
 """The mapping: which column is what. It comes from a TOML file, from flags, or from a dict."""
 
 import difflib
-import json
 import os
-import re
-import tomllib
 from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -13,9 +10,11 @@ from typing import Any
 
 import pandas as pd
 
-from seusens.data.formats import Input, decode, read_bytes
-from seusens.data.spelling import listing, name_key, quoted
+from seusens.data.formats import Input
+from seusens.data.spelling import name_key
 from seusens.errors import InputError
+from seusens.phrases import listing, quoted
+from seusens.toml_file import read_toml
 
 Term = str | float
 """A column, a constant, or a multiple of a column: `gain`, `0.5`, `-loss`, `5*n`."""
@@ -84,15 +83,12 @@ def read_mapping(given: MappingInput | Sequence[MappingInput] | None) -> Mapping
         if isinstance(part, AnyMapping):
             _update(mapping, part, "The mapping")
         else:
-            _update(mapping, _read_toml(Path(part)), Path(part).name)
+            _update(mapping, _read_file(Path(part)), Path(part).name)
     return mapping
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        content = tomllib.loads(decode(read_bytes(path), path.name))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}.") from None
+def _read_file(path: Path) -> dict[str, Any]:
+    content = read_toml(path)
     if isinstance(content.get("join"), str):
         content["join"] = str(path.parent / content["join"])
     return content
@@ -155,40 +151,3 @@ def _value(key: str, value: Any, source: str) -> Any:
     if not valid:
         raise InputError(f"{source}: {key} should be {expected}, not {quoted(word or value)}.")
     return value
-
-
-def to_toml(mapping: Mapping) -> str:
-    """The mapping as a file that `read_mapping` reads back. Keys still to be given are comments."""
-    lines = _assignments(mapping)
-    for name, option in mapping.options.items():
-        lines += ["", f"[options.{_toml_key(name)}]", *_assignments(option)]
-        if mapping.choice and not option.code and not option.alternative:
-            lines.append("# code = ?  # what the choice column holds when this option is taken")
-        chances = option.probabilities or option.p_low or mapping.probabilities
-        if len(option.outcomes) > 1 and not chances:
-            lines.append("# probabilities = [?]  # columns or numbers; the last may be left out")
-        if chances and not (option.outcomes or mapping.outcomes):
-            lines.append("# outcomes = [?]  # columns or numbers, one for each probability")
-    return "\n".join(lines) + "\n"
-
-
-def _assignments(offer: Offer) -> list[str]:
-    lines = []
-    for key, value in vars(offer).items():
-        if key == "join" and value is not None:
-            if not isinstance(value, pd.DataFrame):
-                lines.append(f"join = {_toml(str(Path(value).absolute()))}")
-        elif key != "options" and value not in (None, [], {}):
-            single = key in ("trial", "choice", "code", "on") and len(value) == 1 and "," not in value[0]
-            lines.append(f"{key} = {_toml(value[0] if single else value)}")
-    return lines
-
-
-def _toml_key(key: str) -> str:
-    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _toml(key)
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_toml_key(key)} = {_toml(item)}" for key, item in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False, default=str)

@@ -9,11 +9,13 @@ from seusens.data import answers
 from seusens.data.arrays import group, rank_within, spread
 from seusens.data.catalog import Catalog, Trials
 from seusens.data.choice_set import EMPTY
+from seusens.data.column import Column
 from seusens.data.limits import check_limit
 from seusens.data.mapping import Mapping
-from seusens.data.spelling import as_text, label_keys, quoted, words
-from seusens.data.table import Column, Table
+from seusens.data.spelling import as_text, label_keys, words
+from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import quoted
 
 _SHOWN = {"order", "ordered", "shown", "presented", "displayed"}
 _QUOTED = r'"((?:[^"\\]|\\.)*)"|\'((?:[^\'\\]|\\.)*)\''

@@ -9,12 +9,14 @@ import pandas as pd
 
 from seusens.data import spelling, vocabulary
 from seusens.data.arrays import group
-from seusens.data.guess import ROW
+from seusens.data.column import Cells, Column
 from seusens.data.limits import check_limit
 from seusens.data.mapping import Mapping
-from seusens.data.spelling import label_keys, listing, name_key, quoted
-from seusens.data.table import Cells, Column, Table
+from seusens.data.spelling import label_keys, name_key
+from seusens.data.table import Table
+from seusens.data.vocabulary import ROW
 from seusens.errors import InputError
+from seusens.phrases import listing, quoted
 
 
 def one_answer_a_row(table: Table, mapping: Mapping, design: Table | None) -> Table:
@@ -74,7 +76,7 @@ def _design_key(mapping: Mapping, design: Table) -> tuple[str, list[str]]:
     for labels in (mapping.choice, numbers):
         keys = set(label_keys(labels))
         fitting = [c for c in columns if len(keys) == len(labels) and keys <= set(c.distinct)]
-        if len({tuple(column.cells.keys[column.codes]) for column in fitting}) == 1:
+        if len({tuple(column.keys) for column in fitting}) == 1:
             return fitting[0].name, labels
     raise InputError(
         f"{design.name} needs one column that lists the answer columns {listing(mapping.choice, 3)}, by name "

@@ -8,10 +8,12 @@ import numpy as np
 
 from seusens.data import spelling
 from seusens.data.arrays import group
+from seusens.data.column import Column
 from seusens.data.limits import check_limit
-from seusens.data.spelling import label_keys, listing, quoted, read_number
-from seusens.data.table import Column, Table
+from seusens.data.spelling import label_keys, read_number
+from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import listing, quoted
 
 Where = Mapping[str, Any] | Sequence[str] | str
 

@@ -78,18 +78,3 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
             possible = [mark for mark in ".," if not np.isnan(read_number(cell, mark))]
             marks.update(possible if len(possible) == 1 else [])
     return marks
-
-
-def listing(items: Iterable[object], most: int = 12) -> str:
-    shown = [quoted(item) for item in items]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
-
-
-def quoted(item: object) -> str:
-    """Users' text for a message: short, and without control characters."""
-    text = str(item)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,6 +1,5 @@
-"""A table whose cells remember their file and row. Text is parsed once for each distinct value."""
+"""Columns as a table, in which they are found by name and their rows are selected together."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,121 +9,12 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from seusens.data import spelling
-from seusens.data.arrays import group
-from seusens.data.spelling import as_text, label_keys, listing, name_key, quoted, read_number
+from seusens.data.column import Cells, Column, Places
+from seusens.data.limits import check_limit
+from seusens.data.numbers import read_numbers
+from seusens.data.spelling import name_key
 from seusens.errors import InputError
-
-_SAMPLE = 2_000  # distinct cells of a column that are searched for its decimal mark
-
-
-@dataclass(frozen=True, eq=False)
-class Places:
-    """Where each stored row came from."""
-
-    names: tuple[str, ...]  # of files
-    file: np.ndarray
-    line: np.ndarray
-    unit: str = "row"
-    decimal: str | None = "."  # the mark to assume when no cell shows it; None where either is usual
-    guarded: bool = False  # whether an apostrophe may stand before text that looks like a formula
-
-    def __getitem__(self, row: int) -> str:
-        return f"{self.names[self.file[row]]}, {self.unit} {self.line[row]}"
-
-
-@dataclass(frozen=True, eq=False)
-class Cells:
-    """A column as it was stored."""
-
-    raw: pd.Series
-    places: Places
-
-    @cached_property
-    def coded(self) -> tuple[np.ndarray, np.ndarray]:
-        """Codes into the distinct trimmed texts. One more code, a blank, is what row -1 gives."""
-        try:
-            codes, distinct = pd.factorize(self.raw)
-        except TypeError:  # lists, which cannot be hashed
-            codes, distinct = pd.factorize(self.raw.map(_flat, na_action="ignore"))
-        text = as_text(np.append(distinct.astype(str).to_numpy(object), "")).str.strip()
-        if self.places.guarded:
-            text = text.str.replace(f"^'({spelling.FORMULA})", r"\1", regex=True)
-        if text.str.contains(r"[^\x00-\x7f]").any():
-            text = text.str.normalize("NFC")
-        merged, values = pd.factorize(text)
-        return merged[np.append(codes, -1)], values.to_numpy(object)
-
-    @cached_property
-    def keys(self) -> np.ndarray:
-        return label_keys(self.coded[1])
-
-    @cached_property
-    def key_codes(self) -> np.ndarray:
-        return pd.factorize(self.keys)[0]
-
-    @cached_property
-    def decimal_marks(self) -> set[str]:
-        return set() if self.numeric else spelling.decimal_marks(self.coded[1][:_SAMPLE])
-
-    @property
-    def numeric(self) -> bool:
-        return pd.api.types.is_numeric_dtype(self.raw)
-
-
-def _flat(cell: object) -> object:
-    if isinstance(cell, list | tuple | dict | np.ndarray):
-        return json.dumps(
-            cell.tolist() if isinstance(cell, np.ndarray) else cell, default=str, ensure_ascii=False
-        )
-    return cell
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    name: str
-    cells: Cells
-    rows: np.ndarray  # into `cells`; -1 is a blank
-
-    @cached_property
-    def codes(self) -> np.ndarray:
-        return self.cells.coded[0][self.rows]
-
-    @property
-    def values(self) -> np.ndarray:
-        return self.cells.coded[1]
-
-    @property
-    def text(self) -> np.ndarray:
-        return self.values[self.codes]
-
-    @property
-    def identity(self) -> np.ndarray:
-        """Codes that are equal where two cells are the same label."""
-        return self.cells.key_codes[self.codes]
-
-    @property
-    def distinct(self) -> np.ndarray:
-        """The keys of the labels present, as first met."""
-        return pd.unique(self.cells.keys[pd.unique(self.codes)])
-
-    def among(self, keys: frozenset[str] | set[str]) -> np.ndarray:
-        return pd.Index(self.cells.keys, dtype=object).isin(keys)[self.codes]
-
-    def labels(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's index into the labels, and the labels as first met and first spelled."""
-        index, first = group([self.identity], len(self.rows))
-        return index, self.values[self.codes[first]]
-
-    def reject(self, bad: np.ndarray, complaint: str) -> None:
-        """Stop at the first bad row, with its cell and the complaint about it."""
-        if bad.any():
-            row = int(bad.argmax())
-            cell = self.values[self.codes[row]]
-            raise InputError(
-                f"{self.cells.places[self.rows[row]]}: {quoted(self.name)} is "
-                f"{quoted(cell) if cell else 'empty'}, {complaint}"
-            )
+from seusens.phrases import listing, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,48 +97,7 @@ class Table:
 
     def numbers(self, column: Column, *, strict: bool = True) -> np.ndarray:
         """NaN where a cell is empty. Text that is no number is an error, or NaN if not `strict`."""
-        if column.cells.numeric:
-            numbers = np.append(column.cells.raw.to_numpy(float, na_value=np.nan), np.nan)[column.rows]
-            if np.isinf(numbers).any():
-                column.reject(np.isinf(numbers), "which is not a finite number.")
-            return numbers
-        numbers = self._parse(column)[column.codes]
-        if strict and np.isnan(numbers).any():
-            column.reject(np.isnan(numbers) & ~column.among(spelling.NOT_AVAILABLE), "which is not a number.")
-        return numbers
-
-    def _parse(self, column: Column) -> np.ndarray:
-        values = column.values
-        mark = self.decimal or self._decimal_mark(column)
-        if mark == "." and "_" not in "".join(values):
-            try:
-                plain = np.where(values == "", "nan", values).astype(float)
-                return np.where(np.isfinite(plain), plain, np.nan)
-            except ValueError:
-                pass
-        dot, comma = (np.array([read_number(value, each) for value in values]) for each in ".,")
-        if mark is None:
-            column.reject(
-                (np.abs(dot - comma) > 0)[column.codes],
-                "whose mark may separate decimals or thousands. "
-                "Give the decimal mark: --map decimal=comma or --map decimal=point.",
-            )
-        return np.where(np.isnan(comma) if mark == "," else ~np.isnan(dot), dot, comma)
-
-    def _decimal_mark(self, column: Column) -> str | None:
-        places, marks = column.cells.places, column.cells.decimal_marks
-        if not marks:
-            text = "".join(column.values)
-            if "," not in text and (places.decimal == "." or "." not in text):
-                return "."
-            marks = marks.union(*(c.cells.decimal_marks for c in self.columns if c.cells.places is places))
-        return next(iter(marks)) if len(marks) == 1 else None
-
-    def flags(self, column: Column, unanswered: frozenset[str] = spelling.NOT_AVAILABLE) -> np.ndarray:
-        """Whether each cell says yes. An empty cell says no."""
-        yes = column.among(spelling.YES - unanswered)
-        column.reject(~yes & ~column.among(spelling.NO | unanswered), "but it should be 1 or 0, yes or no.")
-        return yes
+        return read_numbers(column, self.decimal, self.columns, strict)
 
 
 def stack(tables: Sequence[Table]) -> Table:
@@ -273,3 +122,15 @@ def stack(tables: Sequence[Table]) -> Table:
         "." if all(first.cells.places.decimal for first in firsts) else None,
     )
     return Table.of(frame, places, [note for table in tables for note in table.notes])
+
+
+def from_frame(frame: pd.DataFrame, name: str, unit: str = "row", lines: list[int] | None = None) -> Table:
+    check_limit("rows", len(frame), name)
+    check_limit("columns", frame.shape[1], name)
+    if any(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    if not frame.shape[1]:
+        raise InputError(f"{name} is empty.")
+    numbers = np.arange(1, len(frame) + 1) if lines is None else np.array(lines)
+    table = Table.of(frame, Places((name,), np.zeros(len(frame), int), numbers, unit))
+    return table.take(frame.notna().any(axis=1).to_numpy())

@@ -5,12 +5,16 @@ import re
 import numpy as np
 
 from seusens.data.mapping import Offer, Term
-from seusens.data.spelling import listing, name_key, read_number
+from seusens.data.spelling import name_key, read_number
 from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import listing
 
 Stem = tuple[str, ...]
 """The words of a column's name, less those that name its option."""
+
+ROW = "(row of the file)"
+"""A column added to price lists, in which each row is a subject."""
 
 _ALTERNATIVE = "alt altid alternativeid option optionid item itemid lottery lotteryid"
 _NAMES = {
@@ -43,6 +47,8 @@ OUTCOME |= {"reward", "money", "magnitude", "mag"}
 BRANCH = {"h", "l", "hi", "lo", "high", "low", "gain", "loss", "win", "lose"}
 FILLER = {"lottery", "option", "opt", "gamble", "alt", "alternative", "of"}
 ANSWER = {"choice", "chosen", "chose", "answer", "response", "selected", "picked"}
+RISKY = {"gamble", "risky", "risk", "lottery", "accept", "accepted"}
+SURE = {"sure", "safe", "cert", "certain", "reject", "rejected"}
 
 
 def find(table: Table, role: str, *, among: list[str] | None = None) -> str | None:

@@ -10,9 +10,10 @@ from seusens.data.catalog import Catalog, Trials, amounts, read_items, resolve
 from seusens.data.choice_set import EMPTY
 from seusens.data.mapping import Mapping, Option
 from seusens.data.probabilities import Branches
-from seusens.data.spelling import NOT_AVAILABLE, label_keys, listing, quoted
+from seusens.data.spelling import NOT_AVAILABLE, label_keys
 from seusens.data.table import Table
 from seusens.errors import InputError
+from seusens.phrases import listing, quoted
 
 
 def read_wide(table: Table, mapping: Mapping) -> Trials:
@@ -65,7 +66,7 @@ def _with_defaults(option: Option, mapping: Mapping) -> Option:
 def _offered(table: Table, option: Option, optional: bool) -> np.ndarray:
     """By its availability column. Without one, an `optional` option is absent if blank."""
     if option.available:
-        return table.flags(table[option.available])
+        return table[option.available].flags()
     if option.alternative and optional:
         return ~table[option.alternative].among(NOT_AVAILABLE - {"none"})
     terms = (*option.outcomes, *option.probabilities, *option.p_low, *option.features.values())
@@ -101,8 +102,8 @@ def _counts(
         expected = f"the code of an option ({meanings})"
     elif mapping.choice_is == "label" and all(option.alternative for option in options.values()):
         labels = [table[option.alternative or ""] for option in options.values()]
-        answer = choice.cells.keys[choice.codes]
-        named = np.column_stack([each.cells.keys[each.codes] == answer for each in labels])
+        answer = choice.keys
+        named = np.column_stack([each.keys == answer for each in labels])
         chosen = answers.first_slot(offered & named) > 0
         expected = "an alternative of this trial"
     else:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from seusens.data.spelling import counted
+from seusens.phrases import counted
 from seusens.report.numbers import percent
 
 Summary = dict[str, Any]

@@ -16,11 +16,11 @@ from seusens.checks.ppc import LEVEL, cheap_checks, gap_curve
 from seusens.checks.ppc.held_out import held_out_checks
 from seusens.checks.ppc.refits import HeldOut, hold_out
 from seusens.data.choice_set import Source
-from seusens.data.spelling import counted, listing
 from seusens.engines import get_engine
 from seusens.errors import InputError
 from seusens.inference.provenance import FORMAT_VERSION, provenance
 from seusens.inference.sampling import Posterior
+from seusens.phrases import counted, listing
 from seusens.progress import Progress, silent
 from seusens.results_folder import results_folder
 from seusens.studies.saved_run import FitResult, Role, open_run

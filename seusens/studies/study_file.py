@@ -28,7 +28,7 @@ from pydantic import (
 from seusens.errors import InputError
 from seusens.exact.networks.network import DecisionNetwork
 from seusens.models.options import ModelOptions
-from seusens.studies.toml_text import read_toml
+from seusens.toml_file import read_toml
 
 Level = str | int | float | bool
 

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from seusens.data.load import load
-from seusens.data.tables import write_csv
+from seusens.data.writing import write_csv
 from seusens.engines import get_engine
 from seusens.errors import InputError
 from seusens.files import write_text

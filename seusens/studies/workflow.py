@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from seusens.errors import InputError
-from seusens.studies.toml_text import read_toml
+from seusens.toml_file import read_toml
 
 
 def read_workflow(path: Path) -> dict[str, list[str]]:

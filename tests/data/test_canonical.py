@@ -9,7 +9,8 @@ from seusens import InputError, load
 from seusens.cli.main import main
 from seusens.data import limits
 from seusens.data.missing import missing_answers
-from seusens.data.tables import to_tables, write_csv
+from seusens.data.tables import to_tables
+from seusens.data.writing import write_csv
 
 HEADER = "trial,alternative,chosen\n"
 PAIR = HEADER + "1,a,1\n1,b,0\n"

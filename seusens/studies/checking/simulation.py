@@ -11,7 +11,8 @@ import pandas as pd
 
 from seusens.checks.chooser import known_parameters
 from seusens.data.choice_set import ChoiceSet
-from seusens.data.tables import to_tables, write_csv
+from seusens.data.tables import to_tables
+from seusens.data.writing import write_csv
 from seusens.errors import InputError
 from seusens.files import write_json
 from seusens.inference.measures import choice_quality

@@ -12,14 +12,14 @@ from seusens.checks.generators import count_problems
 from seusens.data.choice_set import Dataset, Source
 from seusens.data.formats import Input
 from seusens.data.load import load
-from seusens.data.spelling import counted
 from seusens.errors import InputError
 from seusens.models.identification import identify, saturation
 from seusens.models.model import Model
 from seusens.models.options import PRESETS, ModelOptions
 from seusens.models.plan import plan_models
 from seusens.models.regression import formula_columns
-from seusens.studies.toml_text import read_toml
+from seusens.phrases import counted
+from seusens.toml_file import read_toml
 
 Choices = Input | Sequence[Input] | None
 """`fit`'s inputs, with or without answers; a design's TOML file; or None for the canonical design."""

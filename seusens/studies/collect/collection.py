@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from seusens import __version__
-from seusens.data.tables import write_csv
+from seusens.data.writing import write_csv
 from seusens.errors import InputError
 from seusens.progress import Progress, silent
 from seusens.studies.collect.answer_log import AnswerLog, History, open_log, read_log

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from seusens.data import formats, lookup, selection, vocabulary
+from seusens.data.column import Column
 from seusens.data.formats import Input
 from seusens.data.spelling import label_keys
-from seusens.data.table import Column, Table
+from seusens.data.table import Table
 from seusens.studies.study_file import Design
 from seusens.studies.texts import read_texts
 

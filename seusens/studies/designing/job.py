@@ -10,10 +10,10 @@ import pandas as pd
 
 from seusens.data.choice_set import Dataset, Source
 from seusens.data.limits import check_limit
-from seusens.data.spelling import counted
 from seusens.data.tables import to_tables
 from seusens.errors import InputError
 from seusens.inference.provenance import FORMAT_VERSION, provenance
+from seusens.phrases import counted
 from seusens.results_folder import SUMMARY
 from seusens.studies.designing.menus import catch_pairs, random_menus
 from seusens.studies.designing.optimise import informative_menus

@@ -10,12 +10,13 @@ import pandas as pd
 from seusens.data import formats, vocabulary
 from seusens.data.choice_set import EMPTY, ChoiceSet, Dataset
 from seusens.data.load import load
-from seusens.data.spelling import label_keys, listing
+from seusens.data.spelling import label_keys
 from seusens.errors import InputError
 from seusens.exact.networks.formats import read_network
 from seusens.exact.networks.menus import network_menus
 from seusens.exact.networks.network import DecisionNetwork
 from seusens.models.beliefs import centre
+from seusens.phrases import listing
 from seusens.studies.designing.lotteries import count_lotteries, random_lotteries
 from seusens.studies.study_file import Design
 from seusens.studies.texts import read_texts

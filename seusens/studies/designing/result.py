@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from seusens.data.tables import write_csv
+from seusens.data.writing import write_csv
 from seusens.errors import InputError
 from seusens.files import write_json
 from seusens.results_folder import SUMMARY, replacing_results, results_folder

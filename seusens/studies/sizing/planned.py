@@ -25,7 +25,7 @@ from seusens.studies.designing.result import FILES
 from seusens.studies.saved_run import read_summary
 from seusens.studies.study_file import Design, Study, read_study
 from seusens.studies.study_inputs import text_features_of
-from seusens.studies.toml_text import read_toml
+from seusens.toml_file import read_toml
 
 MOST_PROBLEMS = 2000
 
