@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `seusens --help` and `seusens.exact` do not pay for the rest.
 _HOMES = {
     "InputError": "seusens.errors",
+    "EngineError": "seusens.errors",
+    "ModelError": "seusens.exact.errors",
     "load": "seusens.data.load",
     "inspect": "seusens.data.inspection",
     "fit": "seusens.studies.fitting",

@@ -1,19 +1,19 @@
 """`seusens prior`, `recover`, `sbc` and `validate`."""
 
 import itertools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
 import seusens
-from seusens.cli.check_options import Adjusted, Design, Refitting, Sims, keys_of, takes_refitting
-from seusens.cli.data_options import Data, takes_data
+from seusens.cli.check_options import Adjusted, Design, Refitting, Sims, takes_refitting
+from seusens.cli.data_options import NO_DATA, Data, takes_data
 from seusens.cli.model_options import ModelFlags, takes_model
 from seusens.cli.options import Out, Quiet, Seed, Strict
+from seusens.cli.pairs import keys_of
 from seusens.results_folder import REPORT, SUMMARY
-
-NO_DATA: Data = {}
 
 
 @takes_model
@@ -42,7 +42,7 @@ def prior(
     Example: seusens prior choices.csv --lotteries lotteries.csv --rate 0.5,0.95
     """
     own = {"adjusted": adjusted, "rate": rate, "sims": sims, "seed": seed}
-    _check("prior", data | model | own, design, out, quiet, strict)
+    _check(seusens.prior, data | model | own, design, out, quiet, strict)
 
 
 @takes_refitting
@@ -71,7 +71,7 @@ def recover(
     Example: seusens recover --design problems=50 --problems 100,200 --sims 200
     """
     own = {"adjusted": adjusted, "sims": sims, "problems": problems}
-    _check("recover", data | model | own | refitting, design, out, quiet, strict)
+    _check(seusens.recover, data | model | own | refitting, design, out, quiet, strict)
 
 
 @takes_refitting
@@ -102,7 +102,7 @@ def sbc(
     Example: seusens sbc --model m_0 --sims 1000
     """
     own = {"adjusted": adjusted, "near": near, "sims": sims, "rerun": not no_rerun}
-    _check("sbc", data | model | own | refitting, design, out, quiet, strict)
+    _check(seusens.sbc, data | model | own | refitting, design, out, quiet, strict)
 
 
 @takes_refitting
@@ -127,11 +127,11 @@ def validate(
     Example: seusens validate choices.csv --lotteries lotteries.csv --by temperature
     """
     own = {"adjusted": adjusted, "sims": sims}
-    _check("validate", data | model | own | refitting, design, out, quiet, strict)
+    _check(seusens.validate, data | model | own | refitting, design, out, quiet, strict)
 
 
 def _check(
-    command: str,
+    check: Callable[..., Any],
     keywords: dict[str, Any],
     design: list[str] | None,
     out: Path | None,
@@ -141,11 +141,11 @@ def _check(
     from seusens.cli.terminal import say, showing_progress
 
     # An unfinished folder is taken up again, so that the same command resumes without --out.
-    numbered = (Path("results", f"{command}-{n}") for n in itertools.count(1))
+    numbered = (Path("results", f"{check.__name__}-{n}") for n in itertools.count(1))
     out = out or next(folder for folder in numbered if not (folder / SUMMARY).exists())
     with showing_progress(quiet) as progress:
-        keywords |= {} if command == "prior" else {"progress": progress}
-        result = getattr(seusens, command)(**keywords, design=keys_of(design, "--design") or None, out=out)
+        keywords |= {} if check is seusens.prior else {"progress": progress}
+        result = check(**keywords, design=keys_of(design, "--design") or None, out=out)
     if not quiet:
         _show(result.summary)
         say(f"\nReport: {out / REPORT}")

@@ -5,18 +5,18 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from seusens.cli.options import Engine, Jobs, Out, Quiet, Seed
+from seusens.cli.options import Out, Quiet, Running, takes_running
 
 
+@takes_running
 def compare(
+    *,
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Folders of saved fits.")],
     folds: Annotated[
         int, Option("--folds", metavar="N", min=0, help="Use N real refits, and not importance sampling.")
     ] = 0,
     out: Out = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    engine: Engine = "stanli",
+    running: Running,
     quiet: Quiet = False,
 ) -> None:
     """Compare models of the same choices by prediction, and rank choosers by α.
@@ -29,9 +29,7 @@ def compare(
 
     folder = results_folder(out, "compare")
     with showing_progress(quiet) as progress:
-        result = comparing.compare(
-            runs, folds=folds, out=folder, seed=seed, jobs=jobs, engine=engine, progress=progress
-        )
+        result = comparing.compare(runs, folds=folds, out=folder, **running, progress=progress)
     if not quiet:
         _show(result.summary)
         say(f"Report: {folder / REPORT}")

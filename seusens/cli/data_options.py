@@ -6,16 +6,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from seusens.cli.flag_groups import Command, flag_group
-from seusens.errors import InputError
+from seusens.cli.pairs import split_pairs
 
 Data = dict[str, Any]
 """Keyword arguments of `seusens.load`. Only what the user gave is present."""
-
-
-def _pairs(texts: list[str], flag: str) -> list[tuple[str, str]]:
-    if bad := [text for text in texts if "=" not in text]:
-        raise InputError(f"{flag} takes NAME=VALUE, not {bad[0]!r}.")
-    return [(text.partition("=")[0].strip(), text.partition("=")[2].strip()) for text in texts]
+NO_DATA: Data = {}
 
 
 def _data(
@@ -69,9 +64,11 @@ def _data(
     flags: dict[str, Any] = {"join": str(join)} if join else {}
     if codes:
         flags["options"] = {
-            name: {"code": code.split("|")} for name, code in _pairs(codes.split(","), "--codes")
+            name: {"code": code.split("|")}
+            for name, code in split_pairs(codes.split(","), "--codes", "NAME=VALUE")
         }
-    parts = [part for part in (mapping and str(mapping), flags, dict(_pairs(keys or [], "--map"))) if part]
+    mapped = dict(split_pairs(keys, "--map", "NAME=VALUE"))
+    parts = [part for part in (mapping and str(mapping), flags, mapped) if part]
     given = {"choices": choices, "features": features, "lotteries": lotteries, "by": by, "where": where}
     return {name: value for name, value in (given | {"labels": labels, "mapping": parts}).items() if value}
 

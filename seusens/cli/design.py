@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from seusens.cli.check_options import keys_of
 from seusens.cli.options import Out, Quiet
+from seusens.cli.pairs import keys_of
 
 
 def _option(metavar: str, text: str) -> Any:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
+from seusens.cli.flag_groups import flag_group
+from seusens.cli.pairs import split_pairs
 from seusens.errors import InputError
 from seusens.results_folder import REPORT, results_folder
 
@@ -35,6 +37,24 @@ MaxEntries = Annotated[
 ]
 
 
+NetworkFlags = dict[str, Any]
+"""Keyword arguments of `solve_network`. None means the default."""
+
+
+def _network(
+    evidence: Evidence = None, memory: Memory = None, order: Order = None, max_entries: MaxEntries = None
+) -> NetworkFlags:
+    return {
+        "evidence": pairs("--evidence", evidence),
+        "memory": memory,
+        "order": names(order),
+        "max_entries": max_entries,
+    }
+
+
+takes_network = flag_group("network", _network)
+
+
 def folder(out: Path | None) -> Path | None:
     """Nothing is written unless asked for, and the two commands may replace each other's results."""
     return None if out is None else results_folder(out, "solve", "voi")
@@ -46,17 +66,15 @@ def names(text: str | None) -> list[str] | None:
 
 def pairs(flag: str, items: list[str] | None, convert: Callable[[str], Any] = str) -> dict[str, Any] | None:
     found: dict[str, Any] = {}
-    for item in items or []:
+    form = "NODE=STATE" if convert is str else "NODE=NUMBER"
+    for name, text in split_pairs(items, flag, form):
         try:
-            name, text = item.split("=", 1)
-            value = convert(text.strip())
+            value = convert(text)
         except ValueError:
-            raise InputError(
-                f"{flag} takes NODE={'STATE' if convert is str else 'NUMBER'}, not {item!r}."
-            ) from None
-        if name.strip() in found and found[name.strip()] != value:
-            raise InputError(f"{flag} gives {name.strip()!r} two different values.")
-        found[name.strip()] = value
+            raise InputError(f"{flag} takes {form}, not {f'{name}={text}'!r}.") from None
+        if name in found and found[name] != value:
+            raise InputError(f"{flag} gives {name!r} two different values.")
+        found[name] = value
     return found or None
 
 

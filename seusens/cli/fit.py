@@ -6,12 +6,14 @@ from typer import Exit, Option
 
 from seusens.cli.data_options import Data, takes_data
 from seusens.cli.model_options import ModelFlags, takes_model
-from seusens.cli.options import Engine, Jobs, Out, Quiet, Seed, Strict
+from seusens.cli.options import Out, Quiet, Running, Strict, takes_running
 
 
 @takes_model
 @takes_data
+@takes_running
 def fit(
+    *,
     data: Data,
     model: ModelFlags,
     controls: Annotated[
@@ -19,9 +21,7 @@ def fit(
     ] = False,
     title: Annotated[str | None, Option("--title", metavar="TEXT", help="The report's title.")] = None,
     out: Out = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    engine: Engine = "stanli",
+    running: Running,
     quiet: Quiet = False,
     strict: Strict = False,
 ) -> None:
@@ -36,9 +36,8 @@ def fit(
     folder = results_folder(out, "fit")
     with showing_progress(quiet) as progress:
         result = fitting.fit(
-            **data, **model, out=folder, seed=seed, jobs=jobs, engine=engine,
-            controls=controls, title=title, progress=progress,
-        )  # fmt: skip
+            **data, **model, **running, out=folder, controls=controls, title=title, progress=progress
+        )
     if not quiet:
         show_fit(result.summary)
         say(f"\nReport: {folder / REPORT}")

@@ -5,20 +5,20 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from seusens.cli.options import Engine, Jobs, Out, Quiet, Seed, Strict
+from seusens.cli.options import Out, Quiet, Running, Strict, takes_running
 
 _MOST_COLUMNS = 5
 
 
+@takes_running
 def ppc(
+    *,
     run: Annotated[Path, Argument(metavar="RUN", help="The folder of a saved fit.")],
     folds: Annotated[
         int, Option("--folds", metavar="N", min=0, help="Refits for held-out prediction, or 0 for none.")
     ] = 5,
     out: Out = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    engine: Engine = "stanli",
+    running: Running,
     quiet: Quiet = False,
     strict: Strict = False,
 ) -> None:
@@ -34,9 +34,7 @@ def ppc(
 
     out = out or run / "ppc"
     with showing_progress(quiet) as progress:
-        result = predictive.ppc(
-            run, folds=folds, out=out, seed=seed, jobs=jobs, engine=engine, progress=progress
-        )
+        result = predictive.ppc(run, folds=folds, out=out, **running, progress=progress)
     if not quiet:
         _show(result.summary["fits"])
         say(f"{result!r}\n\nReport: {out / REPORT}")

@@ -58,7 +58,7 @@ def _show_verdicts(folders: dict[str, Path]) -> None:
     from seusens.cli.terminal import say, show_table
     from seusens.report.checks.tables import runs_table
     from seusens.results_folder import SUMMARY
-    from seusens.studies.saved_run import read_summary
+    from seusens.studies.saving import read_summary
 
     summaries = {
         name: read_summary(folder) for name, folder in folders.items() if (folder / SUMMARY).exists()

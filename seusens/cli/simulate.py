@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
-from seusens.cli.check_options import Design, keys_of
-from seusens.cli.checks import NO_DATA
-from seusens.cli.data_options import Data, takes_data
+from seusens.cli.check_options import Design
+from seusens.cli.data_options import NO_DATA, Data, takes_data
 from seusens.cli.model_options import ModelFlags, takes_model
 from seusens.cli.options import Out, Quiet, Seed
+from seusens.cli.pairs import keys_of
 
 
 @takes_model

@@ -11,12 +11,11 @@ from seusens.cli.options import AsJson, Out, Quiet
 _MOST_ROWS = 40
 
 
+@shared.takes_network
 def solve(
+    *,
     file: Annotated[Path, Argument(metavar="FILE", help="A .toml, .xml, .xdsl, .net, .mdp or .pomdp file.")],
-    evidence: shared.Evidence = None,
-    memory: shared.Memory = None,
-    order: shared.Order = None,
-    max_entries: shared.MaxEntries = None,
+    network: shared.NetworkFlags,
     horizon: Annotated[
         int | None, Option(metavar="N", min=1, help="Steps of an MDP or POMDP. Default: no end.")
     ] = None,
@@ -41,10 +40,7 @@ def solve(
     from seusens.report import exact, exact_tables
 
     options: dict[str, Any] = {
-        "evidence": shared.pairs("--evidence", evidence),
-        "memory": memory,
-        "order": shared.names(order),
-        "max_entries": max_entries,
+        **network,
         "horizon": horizon,
         "method": method,
         "tolerance": tolerance,

@@ -7,15 +7,16 @@ from typer import Argument, Exit
 
 from seusens.cli.collect import show_collection, stop_if_unfinished
 from seusens.cli.fit import show_fit
-from seusens.cli.options import Engine, Jobs, Out, Quiet, Seed, Strict
+from seusens.cli.options import Out, Quiet, Running, Strict, takes_running
+from seusens.results_folder import REPORT
 
 
+@takes_running
 def study(
+    *,
     study: Annotated[Path, Argument(metavar="STUDY", help="The study's TOML file.")],
     out: Out = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    engine: Engine = "stanli",
+    running: Running,
     quiet: Quiet = False,
     strict: Strict = False,
 ) -> None:
@@ -32,13 +33,13 @@ def study(
 
     out = out or Path("results") / study.stem
     with showing_progress(quiet) as progress:
-        result = seusens.study(study, out, seed=seed, jobs=jobs, engine=engine, progress=progress)
+        result = seusens.study(study, out, **running, progress=progress)
     if not quiet:
         show_collection(result.collection, out)
     stop_if_unfinished(result.collection)
     if not quiet:
         say(f"Kept from the last run: {', '.join(result.reused)}.\n" if result.reused else "")
         show_fit(result.fit.summary)
-        say("\n".join(["", *check_lines(result.summary["checks"]), "", f"Report: {out / 'report.html'}"]))
+        say("\n".join(["", *check_lines(result.summary["checks"]), "", f"Report: {out / REPORT}"]))
     if strict and not result.passed:
         raise Exit(1)

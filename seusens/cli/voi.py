@@ -9,7 +9,9 @@ from seusens.cli import exact_shared as shared
 from seusens.cli.options import AsJson, Out, Quiet
 
 
+@shared.takes_network
 def voi(
+    *,
     file: Annotated[Path, Argument(metavar="FILE", help="A decision network: .toml, .xml, .xdsl or .net.")],
     of: Annotated[
         list[str] | None,
@@ -29,10 +31,7 @@ def voi(
             metavar="NODE=NUMBER", help="The cost of seeing a node, to pick what to ask next. Repeatable."
         ),
     ] = None,
-    evidence: shared.Evidence = None,
-    memory: shared.Memory = None,
-    order: shared.Order = None,
-    max_entries: shared.MaxEntries = None,
+    network: shared.NetworkFlags,
     as_json: AsJson = False,
     out: Out = None,
     quiet: Quiet = False,
@@ -49,10 +48,7 @@ def voi(
         "before": before,
         "accuracy": accuracy,
         "costs": shared.pairs("--cost", cost, float),
-        "evidence": shared.pairs("--evidence", evidence),
-        "memory": memory,
-        "order": shared.names(order),
-        "max_entries": max_entries,
+        **network,
     }
     folder = shared.folder(out)
     ranking = solving.voi(file, **options)

@@ -1,19 +1,20 @@
 """The result of a fit, and the folder that it is saved in."""
 
-import json
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from seusens.data.choice_set import Source
 from seusens.errors import InputError
 from seusens.files import write_json, write_text
-from seusens.inference.provenance import FORMAT_VERSION
 from seusens.inference.sampling import Posterior
 from seusens.results_folder import REPORT, SUMMARY, replacing_results, results_folder
+from seusens.studies.arguments import Folder
+from seusens.studies.result import Result
+from seusens.studies.saving import read_summary
 
 if TYPE_CHECKING:
     from xarray import DataTree
@@ -32,14 +33,17 @@ class Role(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FitResult:
-    summary: dict[str, Any]  # the content of summary.json
+class FitResult(Result):
     fits: Mapping[Role, Posterior]
 
     @property
     def posteriors(self) -> tuple[Posterior, ...]:
         """Every fit: plain before adjusted, and anchored before inferred."""
         return tuple(self.fits[role] for role in sorted(self.fits))
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(Source(**source) for source in self.summary["provenance"]["inputs"])
 
     @property
     def passed(self) -> bool:
@@ -79,7 +83,7 @@ class FitResult:
             raise InputError("This run has no adjusted model.")
         return to_datatree(self.fits[next(role for role in self.fits if role.file == file)], float("inf"))
 
-    def save(self, out: str | os.PathLike[str]) -> Path:
+    def save(self, out: Folder) -> Path:
         """Write report.html, summary.json and the draws. Returns the report's path."""
         from seusens.inference.storage import save_posterior
         from seusens.report.fit import fit_page
@@ -126,22 +130,13 @@ class _SavedFits(Mapping[Role, Posterior]):
         return len(self._roles)
 
 
-def read_summary(run: str | os.PathLike[str]) -> dict[str, Any]:
-    """The summary of any command's saved results."""
-    path = Path(run, SUMMARY)
-    try:
-        summary = dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(
-            f"{run} is not a folder of saved results: {SUMMARY} is missing or damaged."
-        ) from error
-    if summary.get("format_version") != FORMAT_VERSION:
-        raise InputError(f"{path} is not in a format that this version of seusens reads. A newer one may.")
-    return summary
+Run = Folder | FitResult
 
 
-def open_run(run: str | os.PathLike[str]) -> FitResult:
-    """The fit that was saved in this folder."""
+def open_run(run: Run) -> FitResult:
+    """The fit that was saved in this folder. One that is open already is returned as it is."""
+    if isinstance(run, FitResult):
+        return run
     summary = read_summary(run)
     if summary.get("command") != "fit":
         raise InputError(f"{run} holds the results of `seusens {summary.get('command')}`, and not of a fit.")

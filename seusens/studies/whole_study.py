@@ -1,9 +1,5 @@
 """`seusens study`: design, collect, fit, check and report, each skipped if it is already done."""
 
-import hashlib
-import json
-import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,24 +10,27 @@ from seusens.data.load import load
 from seusens.data.writing import write_csv
 from seusens.engines import get_engine
 from seusens.errors import InputError
-from seusens.files import write_text
 from seusens.inference.provenance import FORMAT_VERSION, provenance
 from seusens.models.options import ModelOptions
 from seusens.models.plan import plan_models
 from seusens.progress import Progress, silent
-from seusens.results_folder import REPORT, SUMMARY, results_folder
+from seusens.results_folder import SUMMARY, results_folder
+from seusens.studies.arguments import Folder, check_seed_and_jobs
 from seusens.studies.checking.jobs import sbc
 from seusens.studies.collect import Collection, collect
 from seusens.studies.collect.choosers import ChooserFunction
-from seusens.studies.collect.collection import CHOICES_NAME, DESIGN_FOLDER, LOG_NAME
+from seusens.studies.collect.collection import tallies_of
+from seusens.studies.collect.job import CHOICES_NAME, DESIGN_FOLDER, LOG_NAME
 from seusens.studies.designing import ready_made
 from seusens.studies.designing.result import FILES
 from seusens.studies.fitting import fit
 from seusens.studies.predictive import ppc
-from seusens.studies.saved_run import FitResult, open_run, read_summary
-from seusens.studies.saving import save_with_page
-from seusens.studies.study_file import Design, Study, StudySource, read_study
+from seusens.studies.saved_run import FitResult, open_run
+from seusens.studies.saving import page_of, read_summary, save_with_page
+from seusens.studies.stages import Stages
+from seusens.studies.study_file import Design, Study
 from seusens.studies.study_inputs import text_features_of
+from seusens.studies.study_reading import StudySource, read_study
 
 Summary = dict[str, Any]
 _HEADLINE = ("model", "leading", "passed", "conditions", "trend", "findings", "by")
@@ -56,7 +55,7 @@ class StudyResult:
 
 def study(
     study: StudySource,
-    out: str | os.PathLike[str],
+    out: Folder,
     *,
     chooser: ChooserFunction | None = None,
     seed: int = 0,
@@ -70,8 +69,7 @@ def study(
     result's `collection` says why. `seed` is that of the fit and the checks; the design has its own.
     """
     plan, folder, stan = read_study(study), results_folder(out, "study"), get_engine(engine)
-    if seed < 0 or (jobs is not None and jobs < 1):
-        raise InputError("The seed must be at least 0, and jobs at least 1.")
+    check_seed_and_jobs(seed, jobs)
     for command in ("fit", "ppc", "sbc"):
         results_folder(folder / command, command)
     design = ready_made(plan.design, folder / DESIGN_FOLDER)[0]
@@ -90,7 +88,7 @@ def study(
     tables = _saved_tables(plan.design, folder)
     if from_texts is not None:
         write_csv(from_texts, tables.setdefault("features", folder / "text_features.csv"))
-    stages = _Stages(folder, provenance((), {}, seed, stan))
+    stages = Stages(folder, provenance((), {}, seed, stan))
     running: dict[str, Any] = {"seed": seed, "jobs": jobs, "engine": engine, "progress": progress}
     inputs = {"choices": folder / CHOICES_NAME, **tables, "title": plan.title, **_fit_flags(plan)}
     fitted = stages.run("fit", lambda out: fit(**inputs, out=out, **running), inputs)
@@ -108,9 +106,7 @@ def study(
         )
 
     summary = _summary(plan, folder, collection, fitted, checks)
-    from seusens.report.study import study_page
-
-    save_with_page(folder, summary, study_page(summary))
+    save_with_page(folder, summary, page_of(summary))
     return StudyResult(collection, open_run(run), summary, tuple(stages.reused))
 
 
@@ -139,41 +135,6 @@ def _saved_tables(keys: Design, folder: Path) -> dict[str, Any]:
     }
 
 
-class _Stages:
-    """Runs a stage unless its folder still holds what the same inputs gave."""
-
-    def __init__(self, folder: Path, settings: Summary) -> None:
-        self._folder, self._settings = folder, settings
-        self.reused: list[str] = []
-
-    def run(self, name: str, work: Callable[[Path], object], inputs: Any) -> Summary:
-        out = self._folder / name
-
-        def stamp() -> str:
-            return _digest(json.dumps([inputs, self._settings, out / SUMMARY], default=_content).encode())
-
-        mark = out / ".finished"
-        whole = all(path.exists() for path in (mark, out / SUMMARY, out / REPORT))
-        if (
-            whole
-            and mark.read_text() == stamp()
-            and all((out / f).exists() for f in read_summary(out).get("files", ()))
-        ):
-            self.reused.append(name)
-        else:
-            work(out)
-            write_text(mark, stamp())
-        return read_summary(out)
-
-
-def _content(table: Path | pd.DataFrame) -> str:
-    return _digest(table.read_bytes() if isinstance(table, Path) else table.to_csv().encode())
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def _summary(
     plan: Study, folder: Path, collection: Collection, fitted: Summary, checks: dict[str, Summary]
 ) -> Summary:
@@ -186,7 +147,7 @@ def _summary(
         "passed": fitted["passed"] and all(check["passed"] for check in checks.values()),
         "design": design,
         "collection": {
-            "conditions": _tallies(collection, design["catch"] if design else {}),
+            "conditions": tallies_of(collection, design["catch"] if design else {}),
             "first_question": {"messages": first.messages, "request": first.request},
             "notes": list(collection.notes),
         },
@@ -196,23 +157,3 @@ def _summary(
         },
         "provenance": fitted["provenance"],
     }
-
-
-def _tallies(collection: Collection, dominated: dict[str, str]) -> list[Summary]:
-    """What each condition's answers show with no model at all."""
-    tallies: dict[str, Summary] = {}
-    for question, answer in zip(
-        collection.questions, collection.answers.itertuples(index=False), strict=True
-    ):
-        label = ", ".join(map(str, question.condition.values())) or "all"
-        counts = ("asked", "answered", "first", "first_by_chance", "catch_answered", "catch_passed")
-        tally = tallies.setdefault(label, {"label": label} | dict.fromkeys(counts, 0))
-        tally["asked"] += 1
-        if answer.status == "answered":
-            tally["answered"] += 1
-            tally["first"] += answer.alternative == question.options[0].alternative
-            tally["first_by_chance"] += 1 / len(question.options)
-            if question.problem in dominated:
-                tally["catch_answered"] += 1
-                tally["catch_passed"] += answer.alternative != dominated[question.problem]
-    return list(tallies.values())

@@ -40,6 +40,7 @@ def test_a_toml_design_may_use_the_published_letters_and_be_overridden(tmp_path)
         ({"design": {"menu_size": [2, 40]}}, "at most 15 alternatives"),
         ({"design": {"problems": 10**9}}, "limit"),
         ({"by": "dose"}, "needs a table of choices"),
+        ({"choices": "absent.csv", "lottery": "absent.csv"}, "no option 'lottery'"),
         ({"choices": "absent.toml"}, "Cannot read"),
         ({"model": "m_0", "adjusted": True}, "no adjusted model"),
     ],

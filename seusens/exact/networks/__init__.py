@@ -13,14 +13,8 @@ from seusens.exact.networks.information import (
 from seusens.exact.networks.menus import Menus, network_menus
 from seusens.exact.networks.network import DecisionNetwork
 from seusens.exact.networks.nodes import ChanceNode, DecisionNode, UtilityNode
-from seusens.exact.networks.solution import (
-    NetworkSolution,
-    PolicyTable,
-    Situation,
-    action_utilities,
-    posterior,
-    solve_network,
-)
+from seusens.exact.networks.policy import PolicyTable, Situation
+from seusens.exact.networks.solution import NetworkSolution, action_utilities, posterior, solve_network
 
 __all__ = [
     "ChanceNode",

@@ -1,31 +1,27 @@
 """`seusens prior`, `recover` and `sbc`: the checks that need no answers."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from seusens.checks import recovery
-from seusens.checks.backends import FOR_INTERVALS, FOR_RANKS, StanBackend
 from seusens.checks.generators import FromPrior, Generator, NearPosterior
 from seusens.checks.prior_predictive import prior_for_rate, prior_predictive
 from seusens.checks.replications import Running
-from seusens.checks.sbc import calibrate
-from seusens.data.choice_set import Source
 from seusens.data.limits import check_limit
-from seusens.engines import get_engine, stan_program
 from seusens.errors import InputError
-from seusens.inference.provenance import FORMAT_VERSION, provenance
-from seusens.models.stan.program import program_name
 from seusens.progress import Progress, silent
-from seusens.results_folder import results_folder
-from seusens.studies.checking.numbers import numbers_in
-from seusens.studies.checking.result import CheckResult, Out
+from seusens.studies.arguments import Folder, numbers_in
+from seusens.studies.checking.result import CheckResult
+from seusens.studies.checking.steps import (
+    PRIOR_SIMS,
+    calibration_of,
+    conclude,
+    make_ready,
+    recovery_of,
+    require_sound_request,
+)
 from seusens.studies.checking.target import Choices, Target, choose_target, open_design
-from seusens.studies.saved_run import FitResult, open_run
-
-PRIOR_SIMS = 2000
-MOST_SIMS = 100_000
+from seusens.studies.saved_run import FitResult, Run, open_run
 
 
 def prior(
@@ -35,7 +31,7 @@ def prior(
     adjusted: bool = False,
     rate: str | Sequence[float] | None = None,
     sims: int = PRIOR_SIMS,
-    out: Out = None,
+    out: Folder | None = None,
     seed: int = 0,
     **options: Any,
 ) -> CheckResult:
@@ -47,7 +43,7 @@ def prior(
     rate: (low, high). Finds the prior on α that gives the rate this 90% interval: `summary["alpha_prior"]`.
     options: those of `seusens.fit` for reading the choices and for choosing the model.
     """
-    require_sound_request("prior", sims, seed, out)
+    require_sound_request("prior", sims, seed, None, out)
     dataset, model_options = open_design(choices, design, options)
     target, wanted = choose_target(dataset, model_options, adjusted), None
     if rate is not None:
@@ -73,7 +69,7 @@ def recover(
     sims: int = 100,
     problems: str | int | Sequence[int] | None = None,
     thorough: bool = False,
-    out: Out = None,
+    out: Folder | None = None,
     seed: int = 0,
     jobs: int | None = None,
     engine: str = "stanli",
@@ -88,7 +84,7 @@ def recover(
     out: also keeps each finished fit, so that a second call resumes.
     The rest are as for `seusens.prior`.
     """
-    require_sound_request("recover", sims, seed, out)
+    require_sound_request("recover", sims, seed, jobs, out)
     target = choose_target(*open_design(choices, design, options), adjusted)
     sizes = None if problems is None else _sizes(problems, target)
     running = make_ready("recover", target, engine, out, Running(seed, jobs, scheduler, progress=progress))
@@ -102,11 +98,11 @@ def sbc(
     *,
     design: Mapping[str, Any] | None = None,
     adjusted: bool = False,
-    near: str | os.PathLike[str] | FitResult | None = None,
+    near: Run | None = None,
     sims: int = 200,
     rerun: bool = True,
     thorough: bool = False,
-    out: Out = None,
+    out: Folder | None = None,
     seed: int = 0,
     jobs: int | None = None,
     engine: str = "stanli",
@@ -120,7 +116,7 @@ def sbc(
     rerun: if the ranks fail, decide on four times as many new simulations, and report both.
     The rest are as for `seusens.recover`.
     """
-    require_sound_request("sbc", sims, seed, out)
+    require_sound_request("sbc", sims, seed, jobs, out)
     generate: Generator
     if near is None:
         target = choose_target(*open_design(choices, design, options), adjusted)
@@ -128,28 +124,11 @@ def sbc(
     elif choices is not None or design or options:
         raise InputError("--near takes the choices and the model from the run. Leave out the other inputs.")
     else:
-        target, generate = _near(near if isinstance(near, FitResult) else open_run(near), adjusted, seed)
+        target, generate = _near(open_run(near), adjusted, seed)
     running = make_ready("sbc", target, engine, out, Running(seed, jobs, scheduler, progress=progress))
     found = calibration_of(generate, sims, engine, thorough, running, rerun) | {"near": near is not None}
     asked = {"design": design, "adjusted": adjusted, "sims": sims, "rerun": rerun, "thorough": thorough}
     return conclude("sbc", found, target, options | asked, seed, engine, out)
-
-
-def recovery_of(
-    target: Target, sims: int, engine: str, thorough: bool, running: Running, sizes: list[int] | None = None
-) -> dict[str, Any]:
-    backend = StanBackend(engine, None if thorough else FOR_INTERVALS)
-    return recovery.recover(target.models, backend, sims, running, sizes) | {
-        "blind_spots": target.blind_spots()
-    }
-
-
-def calibration_of(
-    generate: Generator, sims: int, engine: str, thorough: bool, running: Running, rerun: bool = True
-) -> dict[str, Any]:
-    return calibrate(
-        generate, StanBackend(engine, None if thorough else FOR_RANKS), sims, running, rerun=rerun
-    )
 
 
 def _sizes(problems: str | int | Sequence[int], target: Target) -> list[int]:
@@ -172,40 +151,5 @@ def _near(run: FitResult, adjusted: bool, seed: int) -> tuple[Target, NearPoster
     notes = ["Truths are drawn from the fitted posterior, and each refit sees the observed choices too."]
     if not adjusted and any(role.adjusted for role in run.fits):
         notes.append("The run also has an adjusted model. Add --adjusted to check that one.")
-    sources = tuple(Source(**source) for source in run.summary["provenance"]["inputs"])
     generate = NearPosterior.of(posteriors, seed)
-    return Target(generate.models, sources, tuple(notes)), generate
-
-
-def require_sound_request(command: str, sims: int, seed: int, out: Out) -> None:
-    if not 1 <= sims <= MOST_SIMS or seed < 0:
-        raise InputError(f"--sims must be from 1 to {MOST_SIMS:,}, and --seed at least 0.")
-    if out is not None:
-        results_folder(out, command)
-
-
-def make_ready(command: str, target: Target, engine: str, out: Out, running: Running) -> Running:
-    """Build the Stan programs once, before the workers all ask for them."""
-    stan = get_engine(engine)
-    for program in sorted(set(map(program_name, target.models))):
-        stan.prepare(stan_program(program), running.progress)
-    store = None if out is None else results_folder(out, command) / "simulations"
-    return replace(running, store=store, versions=str(provenance((), {}, 0, stan)["versions"]))
-
-
-def conclude(
-    command: str,
-    found: dict[str, Any],
-    target: Target,
-    asked: dict[str, Any],
-    seed: int,
-    engine: str | None,
-    out: Out,
-) -> CheckResult:
-    made_from = provenance(target.sources, asked, seed, get_engine(engine) if engine else None)
-    head = {"format_version": FORMAT_VERSION, "command": command}
-    head |= {key: found[key] for key in ("passed", "n_sims", "verdict")}
-    result = CheckResult(head | target.describe() | found | {"provenance": made_from})
-    if out is not None:
-        result.save(out)
-    return result
+    return Target(generate.models, run.sources, tuple(notes)), generate

@@ -1,32 +1,14 @@
-"""The result of a check, and the folder that it is saved in."""
-
-import os
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+"""The result of `prior`, `recover`, `sbc` or `validate`."""
 
 import pandas as pd
 
-from seusens.studies.saving import save_with_page
-
-Out = str | os.PathLike[str] | None
+from seusens.studies.result import Judged
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class CheckResult:
-    summary: dict[str, Any]  # the content of summary.json
-
-    @property
-    def passed(self) -> bool:
-        return bool(self.summary["passed"])
-
+class CheckResult(Judged):
     @property
     def n_sims(self) -> int:
         return int(self.summary["n_sims"])
-
-    @property
-    def verdict(self) -> str:
-        return str(self.summary["verdict"])
 
     def table(self) -> pd.DataFrame:
         """A row for each quantity, or for `validate`, each check."""
@@ -49,12 +31,3 @@ class CheckResult:
         ]
         table = pd.json_normalize(plain, sep="_").dropna(axis=1, how="all")
         return table.rename(columns=lambda name: name.removesuffix("_value") if name != "p_value" else name)
-
-    def save(self, out: str | os.PathLike[str]) -> Path:
-        """Write report.html and summary.json. Returns the report's path."""
-        from seusens.report.checks.page import checks_page
-
-        return save_with_page(out, self.summary, checks_page(self.summary))
-
-    def __repr__(self) -> str:
-        return f"{'Passed' if self.passed else 'Failed'}. {self.verdict}"

@@ -1,6 +1,5 @@
 """`seusens simulate`: choices from a chooser whose parameters are known, made in NumPy without Stan."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,8 +20,7 @@ from seusens.models.rule import Rule
 from seusens.models.spec import ADJUSTMENTS
 from seusens.models.utility import Params
 from seusens.results_folder import SUMMARY, replacing_results, results_folder
-from seusens.studies.checking.numbers import numbers_in
-from seusens.studies.checking.result import Out
+from seusens.studies.arguments import Folder, check_seed_and_jobs, numbers_in
 from seusens.studies.checking.target import Choices, choose_target, open_design
 
 
@@ -38,7 +36,7 @@ class Simulation:
         """Each condition's true parameters. β applies to the features as `fit` standardises them."""
         return list(self.summary["conditions"])
 
-    def save(self, out: str | os.PathLike[str]) -> Path:
+    def save(self, out: Folder) -> Path:
         """Write the canonical tables, and the true values in summary.json."""
         folder = results_folder(out, "simulate")
         tables = {f"{name}.csv": getattr(self, name) for name in ("choices", "features", "lotteries")}
@@ -64,7 +62,7 @@ def simulate(
     alpha: Any = None,
     utilities: Any = None,
     parameters: Mapping[str, Any] | None = None,
-    out: Out = None,
+    out: Folder | None = None,
     seed: int = 0,
     **options: Any,
 ) -> Simulation:
@@ -75,8 +73,7 @@ def simulate(
     parameters: any others by name, such as {"lapse": 0.05, "rho": 0.7}. Naming an adjustment turns it on.
     The rest are as for `seusens.prior`.
     """
-    if seed < 0:
-        raise InputError("--seed must be at least 0.")
+    check_seed_and_jobs(seed)
     given = {"alpha": alpha, "utilities": utilities} | dict(parameters or {})
     stated = {name: numbers_in(value, name) for name, value in given.items() if value is not None}
     dataset, model_options = open_design(choices, design, options)

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -105,6 +106,8 @@ def open_design(
     require_answers: bool = False,
 ) -> tuple[Dataset, ModelOptions]:
     options, reading = ModelOptions.split(keywords)
+    if unknown := sorted(set(reading) - set(signature(load).parameters)):
+        raise InputError(f"There is no option {unknown[0]!r}.")
     given, files = _inputs(choices)
     if given and not files:
         if design:

@@ -1,10 +1,10 @@
 """`seusens validate`: all four checks of one model on one design, with a verdict for each."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from loky import cpu_count
 
 from seusens.checks.generators import FromPrior
 from seusens.checks.prior_predictive import prior_predictive
@@ -12,7 +12,9 @@ from seusens.checks.replications import Running, fingerprint
 from seusens.engines import get_engine
 from seusens.inference.sampling import sample_posterior
 from seusens.progress import Progress, silent
-from seusens.studies.checking.jobs import (
+from seusens.studies.arguments import Folder
+from seusens.studies.checking.result import CheckResult
+from seusens.studies.checking.steps import (
     PRIOR_SIMS,
     calibration_of,
     conclude,
@@ -20,9 +22,8 @@ from seusens.studies.checking.jobs import (
     recovery_of,
     require_sound_request,
 )
-from seusens.studies.checking.result import CheckResult, Out
 from seusens.studies.checking.target import Choices, Target, choose_target, has_answers, open_design
-from seusens.studies.predictive import predictive_checks
+from seusens.studies.predictive_checks import predictive_checks
 from seusens.studies.saved_run import Role
 
 _NAMES = {
@@ -40,7 +41,7 @@ def validate(
     adjusted: bool = False,
     sims: int = 200,
     thorough: bool = False,
-    out: Out = None,
+    out: Folder | None = None,
     seed: int = 0,
     jobs: int | None = None,
     engine: str = "stanli",
@@ -53,7 +54,7 @@ def validate(
     sims: the number for recovery, and for SBC. The rest are as for `seusens.recover`.
     Where `choices` has no answers, the last check is of a fit to simulated ones, and says so.
     """
-    require_sound_request("validate", sims, seed, out)
+    require_sound_request("validate", sims, seed, jobs, out)
     target = choose_target(*open_design(choices, design, options), adjusted)
     running = make_ready("validate", target, engine, out, Running(seed, jobs, scheduler, progress=progress))
     checks = {
@@ -83,9 +84,7 @@ def _predictive(target: Target, answered: bool, engine: str, running: Running) -
         stream = np.random.SeedSequence(running.seed, spawn_key=role)
         if not answered:
             _, model = FromPrior((model,))(0, np.random.default_rng(stream.spawn(1)[0]))
-        fits[role] = sample_posterior(
-            model, get_engine(engine), stream, threads=running.jobs or os.cpu_count() or 1
-        )
+        fits[role] = sample_posterior(model, get_engine(engine), stream, threads=running.jobs or cpu_count())
     running.progress("Fitting the answers", len(fits), len(fits))
     key = fingerprint(target.models, answered, running.versions)
     found = predictive_checks(

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +12,14 @@ from seusens.errors import InputError
 from seusens.inference.provenance import FORMAT_VERSION, provenance
 from seusens.progress import Progress, silent
 from seusens.results_folder import results_folder
+from seusens.studies.arguments import Folder, check_seed_and_jobs
 from seusens.studies.comparing.choosers import compare_choosers
 from seusens.studies.comparing.models import compare_models
-from seusens.studies.saved_run import FitResult, open_run
-from seusens.studies.saving import save_with_page
-
-Run = str | os.PathLike[str] | FitResult
+from seusens.studies.result import Result
+from seusens.studies.saved_run import FitResult, Run, open_run
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    summary: dict[str, Any]  # the content of summary.json
-
+class Comparison(Result):
     def models(self) -> pd.DataFrame:
         """A row for each model of each set of answers."""
         found = self.summary["comparisons"]
@@ -39,12 +34,6 @@ class Comparison:
         ]
         return pd.json_normalize(rows, sep="_")
 
-    def save(self, out: str | os.PathLike[str]) -> Path:
-        """Write report.html and summary.json. Returns the report's path."""
-        from seusens.report.compare import compare_page
-
-        return save_with_page(out, self.summary, compare_page(self.summary))
-
     def __repr__(self) -> str:
         summary = self.summary
         lines = [f"{each['data']}: {each['message']}" for each in summary["comparisons"] if each["whole"]]
@@ -54,7 +43,7 @@ class Comparison:
 def compare(
     *runs: Run | Sequence[Run] | Mapping[str, Run],
     folds: int = 0,
-    out: str | os.PathLike[str] | None = None,
+    out: Folder | None = None,
     seed: int = 0,
     jobs: int | None = None,
     engine: str = "stanli",
@@ -65,12 +54,9 @@ def compare(
     `runs` are fits or their folders, or a dict that names them. Problems are left out one at a time by
     importance sampling or, with `folds`, by that many real refits.
     """
-    if seed < 0:
-        raise InputError("The seed must be at least 0.")
+    check_seed_and_jobs(seed, jobs)
     folder, stan = None if out is None else results_folder(out, "compare"), get_engine(engine)
-    opened = {
-        name: run if isinstance(run, FitResult) else open_run(run) for name, run in _named(runs).items()
-    }
+    opened = {name: open_run(run) for name, run in _named(runs).items()}
     if len(opened) == 1 and all(len(r.fits) == len(r.summary["conditions"]) == 1 for r in opened.values()):
         raise InputError("This run has one model of one condition. Give a second run to compare it with.")
     summary = {

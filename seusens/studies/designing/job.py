@@ -20,8 +20,9 @@ from seusens.studies.designing.optimise import informative_menus
 from seusens.studies.designing.pool import Menu, Pool, expected_values, make_pool, offering
 from seusens.studies.designing.positions import counterbalance
 from seusens.studies.designing.result import FILES, DesignResult, free_folder
-from seusens.studies.saved_run import read_summary
-from seusens.studies.study_file import Design, StudySource, read_study
+from seusens.studies.saving import read_summary
+from seusens.studies.study_file import Design
+from seusens.studies.study_reading import StudySource, read_study
 
 _PROBLEMS, _CATCH = 50, 3
 _INPUTS = ("lotteries", "features", "texts", "network")

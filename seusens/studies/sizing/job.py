@@ -13,7 +13,7 @@ from seusens.errors import InputError
 from seusens.inference.provenance import FORMAT_VERSION, provenance
 from seusens.progress import Progress, silent
 from seusens.results_folder import results_folder
-from seusens.studies.checking.numbers import numbers_in
+from seusens.studies.arguments import numbers_in
 from seusens.studies.checking.target import Target
 from seusens.studies.sizing.confirming import Fitting, confirm
 from seusens.studies.sizing.planned import Size, levels_of, open_planned

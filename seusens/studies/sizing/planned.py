@@ -22,9 +22,10 @@ from seusens.studies.designing import DesignResult, make_design
 from seusens.studies.designing.pool import expected_values, offering
 from seusens.studies.designing.positions import counterbalance
 from seusens.studies.designing.result import FILES
-from seusens.studies.saved_run import read_summary
-from seusens.studies.study_file import Design, Study, read_study
+from seusens.studies.saving import read_summary
+from seusens.studies.study_file import Design, Study
 from seusens.studies.study_inputs import text_features_of
+from seusens.studies.study_reading import read_study
 from seusens.toml_file import read_toml
 
 MOST_PROBLEMS = 2000

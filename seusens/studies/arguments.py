@@ -1,10 +1,18 @@
-"""A list of numbers, from a flag's text or from Python."""
+"""The arguments that the public functions share."""
 
+import os
 from typing import Any
 
 import numpy as np
 
 from seusens.errors import InputError
+
+Folder = str | os.PathLike[str]
+
+
+def check_seed_and_jobs(seed: int, jobs: int | None = None) -> None:
+    if seed < 0 or (jobs is not None and jobs < 1):
+        raise InputError("The seed must be at least 0, and jobs at least 1.")
 
 
 def numbers_in(given: Any, flag: str) -> list[float]:

@@ -1,0 +1,73 @@
+"""The steps that `prior`, `recover`, `sbc` and `validate` share, in the order in which they take them."""
+
+from dataclasses import replace
+from typing import Any
+
+from seusens.checks import recovery
+from seusens.checks.backends import FOR_INTERVALS, FOR_RANKS, StanBackend
+from seusens.checks.generators import Generator
+from seusens.checks.replications import Running
+from seusens.checks.sbc import calibrate
+from seusens.engines import get_engine, stan_program
+from seusens.errors import InputError
+from seusens.inference.provenance import FORMAT_VERSION, provenance
+from seusens.models.stan.program import program_name
+from seusens.results_folder import results_folder
+from seusens.studies.arguments import Folder, check_seed_and_jobs
+from seusens.studies.checking.result import CheckResult
+from seusens.studies.checking.target import Target
+
+PRIOR_SIMS = 2000
+MOST_SIMS = 100_000
+
+
+def require_sound_request(command: str, sims: int, seed: int, jobs: int | None, out: Folder | None) -> None:
+    check_seed_and_jobs(seed, jobs)
+    if not 1 <= sims <= MOST_SIMS:
+        raise InputError(f"--sims must be from 1 to {MOST_SIMS:,}.")
+    if out is not None:
+        results_folder(out, command)
+
+
+def make_ready(command: str, target: Target, engine: str, out: Folder | None, running: Running) -> Running:
+    """Build the Stan programs once, before the workers all ask for them."""
+    stan = get_engine(engine)
+    for program in sorted(set(map(program_name, target.models))):
+        stan.prepare(stan_program(program), running.progress)
+    store = None if out is None else results_folder(out, command) / "simulations"
+    return replace(running, store=store, versions=str(provenance((), {}, 0, stan)["versions"]))
+
+
+def recovery_of(
+    target: Target, sims: int, engine: str, thorough: bool, running: Running, sizes: list[int] | None = None
+) -> dict[str, Any]:
+    backend = StanBackend(engine, None if thorough else FOR_INTERVALS)
+    return recovery.recover(target.models, backend, sims, running, sizes) | {
+        "blind_spots": target.blind_spots()
+    }
+
+
+def calibration_of(
+    generate: Generator, sims: int, engine: str, thorough: bool, running: Running, rerun: bool = True
+) -> dict[str, Any]:
+    return calibrate(
+        generate, StanBackend(engine, None if thorough else FOR_RANKS), sims, running, rerun=rerun
+    )
+
+
+def conclude(
+    command: str,
+    found: dict[str, Any],
+    target: Target,
+    asked: dict[str, Any],
+    seed: int,
+    engine: str | None,
+    out: Folder | None,
+) -> CheckResult:
+    made_from = provenance(target.sources, asked, seed, get_engine(engine) if engine else None)
+    head = {"format_version": FORMAT_VERSION, "command": command}
+    head |= {key: found[key] for key in ("passed", "n_sims", "verdict")}
+    result = CheckResult(head | target.describe() | found | {"provenance": made_from})
+    if out is not None:
+        result.save(out)
+    return result
