@@ -6,6 +6,7 @@
    beliefs come first, then those with stated beliefs. */
 functions {
   #include functions/choice.stan
+  #include functions/priors.stan
   #include functions/ragged.stan
   #include functions/utility.stan
   #include functions/beliefs.stan
@@ -76,10 +77,10 @@ data {
   // Adjustments. The chosen option then comes first in each menu.
   int<lower=0, upper=1> adjusted;
   int<lower=0, upper=1> lapses;
-  vector[2] lapse_prior;
+  vector[2] lapse_prior;                 // b, if lapses are slight and if marked
   int<lower=0> W;                        // positions with an effect
   matrix[max(W - 1, 0), W] position_contrasts;
-  real position_scale;
+  vector[2] position_scale;
   array[W > 0 ? N - M : 0] int rival_places;  // chosen and rival position, among all such pairs
   int<lower=0> Y;                        // pairs
   array[Y] int chosen_place;             // in the conditions' effects, stacked after a 0
@@ -239,13 +240,14 @@ model {
     vector[E] deliberate = rep_vector(1, E);
     vector[E] regardless = rep_vector(0, E);
     if (lapses) {
-      lapse ~ beta(lapse_prior[1], lapse_prior[2]);
+      target += either_beta(lapse, lapse_prior[1], lapse_prior[2]);
       deliberate = 1 - lapse[kind_condition];
       regardless = lapse[kind_condition] .* kind_chance;
     }
     if (W > 0) {
       vector[1 + W * C] effect = append_row(0, to_vector(position_contrasts' * position_steps));
-      to_vector(position_steps) ~ normal(0, position_scale);
+      vector[(W - 1) * C] steps = to_vector(position_steps);
+      target += either_normal(steps, position_scale[1], position_scale[2]);
       lead += (effect[rival_place] - effect[chosen_place])[rival_places];
     }
     if (repeats) {

@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from math import lgamma, log
 from statistics import NormalDist
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from seusens.errors import InputError
+from seusens.models.contrasts import contrasts
 
 Shape = tuple[int, ...]
 
@@ -20,7 +23,7 @@ class Normal:
         return rng.normal(self.mean, self.sd, shape)
 
     def log_density(self, x: np.ndarray) -> np.ndarray:
-        return -0.5 * ((x - self.mean) / self.sd) ** 2
+        return -0.5 * ((x - self.mean) / self.sd) ** 2 - log(self.sd)
 
     def __str__(self) -> str:
         return f"normal({self.mean:g},{self.sd:g})"
@@ -69,7 +72,16 @@ class Beta:
         return rng.beta(self.a, self.b, shape)
 
     def log_density(self, x: np.ndarray) -> np.ndarray:
-        return (self.a - 1) * np.log(x) + (self.b - 1) * np.log1p(-x)
+        scale = lgamma(self.a + self.b) - lgamma(self.a) - lgamma(self.b)
+        return (self.a - 1) * np.log(x) + (self.b - 1) * np.log1p(-x) + scale
+
+    @property
+    def mean(self) -> float:
+        return self.a / (self.a + self.b)
+
+    @property
+    def sd(self) -> float:
+        return float(np.sqrt(self.mean * (1 - self.mean) / (self.a + self.b + 1)))
 
     def __str__(self) -> str:
         return f"beta({self.a:g},{self.b:g})"
@@ -92,24 +104,44 @@ class Dirichlet:
         return f"dirichlet({self.concentration:g})"
 
 
-@dataclass(frozen=True)
-class CentredNormal:
-    """Independent normals less their mean over the last axis."""
+Family = TypeVar("Family", Normal, Beta)
+"""Their log densities keep every constant that differs within the family, as a mixture needs."""
 
-    sd: float
+
+@dataclass(frozen=True)
+class Either(Generic[Family]):
+    """An even mixture: a fault is as likely to be slight as marked."""
+
+    slight: Family
+    marked: Family
 
     def draw(self, rng: np.random.Generator, shape: Shape) -> np.ndarray:
-        draws = rng.normal(0, self.sd, shape)
-        return draws - draws.mean(axis=-1, keepdims=True)
+        return np.where(rng.random(shape) < 0.5, self.slight.draw(rng, shape), self.marked.draw(rng, shape))
 
     def log_density(self, x: np.ndarray) -> np.ndarray:
-        return -0.5 * (x / self.sd) ** 2
+        return np.logaddexp(self.slight.log_density(x), self.marked.log_density(x))
 
     def __str__(self) -> str:
-        return f"normal(0,{self.sd:g}), centred"
+        return f"{self.slight} or {self.marked}"
 
 
-Prior = Normal | LogNormal | HalfNormal | Beta | Dirichlet | CentredNormal
+@dataclass(frozen=True)
+class Centred:
+    """Effects that sum to 0 over the last axis, whose orthonormal contrasts each have the prior `each`."""
+
+    each: Either[Normal]
+
+    def draw(self, rng: np.random.Generator, shape: Shape) -> np.ndarray:
+        return self.each.draw(rng, (*shape[:-1], shape[-1] - 1)) @ contrasts(shape[-1])
+
+    def log_density(self, x: np.ndarray) -> np.ndarray:
+        return self.each.log_density(x @ contrasts(x.shape[-1]).T)
+
+    def __str__(self) -> str:
+        return f"{self.each}, centred"
+
+
+Prior = Normal | LogNormal | HalfNormal | Beta | Dirichlet | Either[Beta] | Centred
 
 _LARGEST_PARAMETER = 20
 

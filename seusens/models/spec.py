@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seusens.models.priors import Beta, CentredNormal, HalfNormal, LogNormal, Normal
+from seusens.models.priors import Beta, Centred, Either, HalfNormal, LogNormal, Normal
 
 UTILITIES = ("ordered", "linear", "crra", "cara")
 ADJUSTMENTS = ("lapse", "position", "repetition", "ambiguity")
@@ -18,8 +18,9 @@ OMEGA = LogNormal(0, 1)
 KAPPA = LogNormal(0, 0.5)
 SIZE_SLOPE = Normal(0, 0.5)
 SIGMA = HalfNormal(0.3)
-LAPSE = Beta(1, 9)
-POSITION = CentredNormal(1.5)
+# A prior that is sure of a fault lets it excuse ordinary errors, and α then comes out too high.
+LAPSE = Either(Beta(1, 99), Beta(1, 9))
+POSITION = Centred(Either(Normal(0, 0.2), Normal(0, 1.5)))
 REPETITION = Beta(1, 1)
 AMBIGUITY = Normal(0, 1)
 SUBJECT_ALPHA_SD = 1.0

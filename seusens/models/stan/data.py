@@ -87,10 +87,10 @@ def _adjustments(model: Model, layout: Layout) -> Data:
     return menus | {
         "adjusted": int(adjusted),
         "lapses": int(lapses),
-        "lapse_prior": [parts.LAPSE.a, parts.LAPSE.b],
+        "lapse_prior": [parts.LAPSE.slight.b, parts.LAPSE.marked.b],
         "W": model.positions,
         "position_contrasts": contrasts(model.positions),
-        "position_scale": parts.POSITION.sd,
+        "position_scale": [parts.POSITION.each.slight.sd, parts.POSITION.each.marked.sd],
         "repeats": int(repeats),
         "repeat_prior": [parts.REPETITION.a, parts.REPETITION.b],
     }

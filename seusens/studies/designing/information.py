@@ -7,7 +7,7 @@ import numpy as np
 from seusens.models import spec as priors
 from seusens.models.contrasts import contrasts
 from seusens.models.model import Model
-from seusens.models.priors import Beta, LogNormal, Normal
+from seusens.models.priors import LogNormal, Normal
 from seusens.models.rule import Rule
 from seusens.models.stan.belief_pilot import row_space
 from seusens.models.utility import Params, from_traits, trait_priors, traits_of
@@ -21,15 +21,10 @@ _LEAST_RATE = 0.02
 _BETA = Normal(priors.BETA.mean, priors.BETA.sd / 2**0.5)
 
 
-def _like(prior: Beta) -> Normal:
-    mean = prior.a / (prior.a + prior.b)
-    return Normal(mean, (mean * (1 - mean) / (prior.a + prior.b + 1)) ** 0.5)
-
-
 _ADJUSTMENTS = {
-    "lapse": _like(priors.LAPSE),
-    "repetition": _like(priors.REPETITION),
-    "position": Normal(0, priors.POSITION.sd),
+    "lapse": Normal(priors.LAPSE.marked.mean, priors.LAPSE.marked.sd),
+    "repetition": Normal(priors.REPETITION.mean, priors.REPETITION.sd),
+    "position": priors.POSITION.each.marked,
     "ambiguity": priors.AMBIGUITY,
 }
 
