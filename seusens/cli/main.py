@@ -69,7 +69,9 @@ def main() -> None:
     try:
         app(prog_name="seusens")
     except (InputError, ModelError, EngineError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
+        from seusens.cli.terminal import plain
+
+        typer.echo(f"Error: {plain(error)}", err=True)
         sys.exit(2 if isinstance(error, InputError | ModelError) else 1)
     except SystemExit as end:
         if end.code == _INTERRUPTED:

@@ -15,7 +15,7 @@ from seusens.data.long import read_long
 from seusens.data.lookup import Lookup
 from seusens.data.mapping import MappingInput
 from seusens.data.menus import read_menus
-from seusens.data.selection import Where, condition_index, select
+from seusens.data.selection import Where, select
 from seusens.data.wide import read_wide
 from seusens.errors import InputError
 from seusens.phrases import counted
@@ -83,7 +83,7 @@ def to_dataset(reading: Reading) -> Dataset:
     elif mapping.menu:
         trials = read_menus(table, mapping)
     else:
-        trials = read_long(table, mapping, condition_index(table, by)[0])
+        trials = read_long(table, mapping, by)
     if not len(trials.table):
         raise InputError(f"{table.name}: no trial has both an answer and two or more alternatives.")
     for role in reading.lookups:

@@ -10,15 +10,17 @@ from seusens.data.catalog import Trials, amounts, read_items
 from seusens.data.choice_set import EMPTY
 from seusens.data.limits import check_limit
 from seusens.data.mapping import Mapping
+from seusens.data.selection import condition_index
 from seusens.data.table import Table
 from seusens.errors import InputError
 from seusens.phrases import quoted
 
 
-def read_long(table: Table, mapping: Mapping, conditions: np.ndarray) -> Trials:
+def read_long(table: Table, mapping: Mapping, by: Sequence[str]) -> Trials:
     if not mapping.trial and not mapping.problem:
         raise InputError(f"{table.name}: no column says which rows form one trial. Give --map trial=COLUMN.")
     names = [*mapping.trial, *filter(None, (mapping.subject, mapping.problem))]
+    conditions = condition_index(table, by)[0]
     trial, first = group([table.files, conditions, *(table[name].identity for name in names)], len(table))
     for name in mapping.trial or names[-1:]:
         table[name].reject(table[name].among({""}), "but every row must belong to a trial.")
@@ -37,6 +39,7 @@ def read_long(table: Table, mapping: Mapping, conditions: np.ndarray) -> Trials:
     counts = _counts(table, trials, mapping, rows, available, trial)
     answered = any_in_row(counts)
     _reject_repeats(table, mapping, trial, position, answered[trial])
+    _reject_torn(table, mapping, by, trial, answered)
     if (single := answered & (offered.sum(axis=1) == 1)).any():
         trials.fail(single.argmax(), "this trial offers one alternative, and a choice needs two or more.")
     keep = answers.real_choices(trials, available, counts, notes)
@@ -114,6 +117,35 @@ def _reject_repeats(
                     f"{quoted(name)} is {quoted(table[name].text[row])} twice in one trial."
                     + _hint(table, trial, alike, row),
                 )
+
+
+def _reject_torn(
+    table: Table, mapping: Mapping, by: Sequence[str], trial: np.ndarray, answered: np.ndarray
+) -> None:
+    """A blank or mistyped subject, problem or condition parts a row from its trial, and shrinks the menu."""
+    if not mapping.trial:
+        return
+    number = group([table.files, *(table[name].identity for name in mapping.trial)], len(table))[0]
+    before = np.flatnonzero((number[1:] == number[:-1]) & (trial[1:] != trial[:-1]))
+    rows, beside = np.append(before, before + 1), np.append(before + 1, before)
+    # An unanswered trial may be written as one row that offers nothing.
+    offers = answered[trial]
+    if mapping.alternative:
+        offers = offers | ~table[mapping.alternative].among(answers.no_answer(mapping))
+    alone = (np.bincount(trial) == 1)[trial]
+    for name in (*by, *filter(None, (mapping.subject, mapping.problem))):
+        column = table[name]
+        stray = offers & (alone | (column.among({""}) & ~answered[trial]))
+        # Its trial lacks the answer that it has, or has the answer that it lacks.
+        parted = (column.identity[rows] != column.identity[beside]) & (
+            answered[trial[rows]] != answered[trial[beside]]
+        )
+        torn = np.zeros(len(table), bool)
+        torn[rows[parted]] = True
+        column.reject(
+            torn & stray,
+            "unlike the row beside it in the same trial. Every row of a trial needs the same value there.",
+        )
 
 
 def _hint(table: Table, trial: np.ndarray, clashing: np.ndarray, row: int) -> str:

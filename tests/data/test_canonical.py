@@ -179,3 +179,22 @@ def test_problem_has_one_label_in_all_conditions_whatever_the_order():
     assert _labels_by_menu(menus) == [["1", "2", "1"], ["3", "2", "1"]]
     assert _labels_by_menu(menus, "p") == [["p", "p #2", "p"], ["p #3", "p #2", "p"]]
     assert _labels_by_menu({"gain": ["ab"], "loss": ["cd"]}, "p") == [["p"], ["p"]]
+
+
+@pytest.mark.parametrize("cell", ["", "n/a", "1O"])
+@pytest.mark.parametrize("row", range(3))
+@pytest.mark.parametrize("column", ["subject", "problem", "dose"])
+def test_a_slip_in_one_row_of_a_trial_is_named_and_never_shrinks_the_menu(column, row, cell):
+    keys = {"subject": "10", "problem": "10", "dose": "10"}
+    frame = pd.DataFrame(
+        {"trial": [1, 1, 1, 2, 2], "alternative": [*"abcab"], "chosen": [1, 0, 0, 0, 1]} | keys
+    )
+    frame.loc[row, column] = cell
+    with pytest.raises(InputError, match=f"row {row + 1}: '{column}' is .* unlike the row beside it"):
+        load(frame, by="dose")
+
+
+def test_an_unanswered_trial_may_stand_beside_another_subjects_of_the_same_number(saved):
+    rows = "ana,1,a,1\nana,1,b,0\nbo,1,,\ncy,1,a,1\ncy,1,b,0\ndi,1,a,0\ndi,1,b,0\n"
+    (condition,) = load(saved("subject,trial,alternative,chosen\n" + rows)).conditions
+    assert (condition.n_choices, condition.n_missing) == (2, 2)

@@ -129,3 +129,9 @@ def test_every_public_name_exists_and_none_loads_early():
     assert all(getattr(exact, name).__name__ == name for name in exact.__all__)
     code = "import sys, seusens.exact.errors; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_error_cannot_carry_a_files_control_characters_to_the_terminal(seusens, tmp_path):
+    (tmp_path / "m.mdp").write_text("\x1b]0;title\x07 discount: 0.5")
+    printed = seusens("solve", tmp_path / "m.mdp", status=2)
+    assert "does not begin a statement" in printed and "\x1b" not in printed
