@@ -190,7 +190,7 @@ model {
     trait ~ normal(trait_mean, trait_scale);
   }
   if (P > 0) {
-    subject_sd ~ normal(0, subject_scale);
+    target += sum(log(subject_sd)) - dot_self(subject_sd ./ subject_scale) / 2;  // Rayleigh
     for (t in 1:(1 + U)) {
       subject_effect[:, t] ~ normal(0, subject_sd[t]);
     }
@@ -228,8 +228,8 @@ model {
       ambiguity ~ normal(0, ambiguity_scale);
       belief -= ambiguity[branch_condition] .* (branch_width / 2);
     }
-    vector[V] term = belief .* to_vector(utility)[branch_utility];
-    eta[(I_inferred + 1):I] = ragged_sums(term, branching);
+    vector[K * curves] stacked = to_vector(utility);
+    eta[(I_inferred + 1):I] = ragged_products(belief, stacked, branch_utility, branching);
   }
 
   // Choice.

@@ -27,7 +27,7 @@ FOR_RANKS = Effort(
     chains=2, warmup=25, draws=50, target_accept=0.8, standard=Standard(ess=15, rhat=1.2), retunes=0
 )
 FOR_INTERVALS = replace(FOR_RANKS, draws=150, standard=Standard(ess=60, rhat=1.1))
-_CAREFUL_ACCEPTANCE = (0.95, 0.99)
+_CAREFUL = ((0.95, 25), (0.99, 25), (0.998, 100))  # target acceptance, and the least warm-up that reaches it
 _FULL_WARMUP = 200  # long enough to learn the metric
 
 
@@ -41,10 +41,10 @@ class StanBackend:
     def __call__(self, model: Model, rng: np.random.Generator) -> Refit:
         engine, effort = get_engine(self.engine), self.effort
         posterior = sample_posterior(model, engine, int(rng.integers(2**63)), effort)
-        for acceptance in _CAREFUL_ACCEPTANCE:
+        for acceptance, warmup in _CAREFUL:
             if effort is None or posterior.diagnostics.converged:
                 break
-            effort = replace(effort, target_accept=acceptance)
+            effort = replace(effort, target_accept=acceptance, warmup=max(warmup, effort.warmup))
             if not posterior.diagnostics.divergences:
                 effort = replace(effort, warmup=_FULL_WARMUP, target_accept=0.9)
             posterior = sample_posterior(model, engine, int(rng.integers(2**63)), effort)

@@ -7,7 +7,7 @@ import numpy as np
 
 from seusens.data.choice_set import ChoiceSet
 from seusens.models import spec as parts
-from seusens.models.priors import Dirichlet, Prior, Shape
+from seusens.models.priors import Dirichlet, Prior, Rayleigh, Shape
 from seusens.models.rule import Rule
 from seusens.models.spec import Spec
 from seusens.models.utility import Params, subject_scales
@@ -47,9 +47,10 @@ class Model:
 
     @cached_property
     def priors(self) -> dict[str, tuple[Prior, Shape]]:
-        """The prior and shape of every parameter that is not part of a hierarchy."""
+        """The prior and shape of every parameter that does not hang on another."""
         spec, n = self.spec, len(self.conditions)
         features = len(self.conditions[0].feature_names)
+        spreads = tuple(scale * parts.SUBJECT_SPREAD for scale in self.subject_scales.values())
         candidates: dict[str, tuple[object, Prior, Shape]] = {
             "alpha": (spec.regression is None, spec.alpha_prior, (n,)),
             "sigma": (spec.regression, parts.SIGMA, ()),
@@ -61,6 +62,7 @@ class Model:
             "rho": (spec.utility == "crra", spec.rho_prior, ()),
             "risk_aversion": (spec.utility == "cara", spec.risk_aversion_prior, ()),
             "loss_aversion": (spec.loss_aversion, parts.LOSS_AVERSION, ()),
+            "subject_sd": (spec.subjects, Rayleigh(spreads), (len(spreads),)),
             "lapse": ("lapse" in spec.adjustments, parts.LAPSE, (n,)),
             "position": ("position" in spec.adjustments, parts.POSITION, (n, self.positions)),
             "repetition": ("repetition" in spec.adjustments, parts.REPETITION, (n,)),
@@ -83,9 +85,8 @@ class Model:
             level = params["gamma"] @ regression.matrix.T
             params["alpha"] = rng.lognormal(level, params["sigma"][:, None])
         if self.spec.subjects:
-            scales = np.array(list(self.subject_scales.values()))
-            params["subject_sd"] = sd = np.abs(rng.normal(0, scales, (draws, len(scales))))
-            params["subject_effect"] = rng.normal(0, sd[:, None], (draws, len(self.subjects), len(scales)))
+            sd = params["subject_sd"]
+            params["subject_effect"] = rng.normal(0, sd[:, None], (draws, len(self.subjects), sd.shape[1]))
         return params
 
     def log_prior(self, params: Params) -> Params:
@@ -96,8 +97,6 @@ class Model:
             terms["gamma"] = _log_normal(params["gamma"], regression.mean, regression.scale)
             terms["alpha"] = _log_normal(log_alpha, level, params["sigma"][:, None]) - log_alpha
         if self.spec.subjects:
-            scales = np.array(list(self.subject_scales.values()))
-            terms["subject_sd"] = _log_normal(params["subject_sd"], 0, scales)
             terms["subject_effect"] = _log_normal(params["subject_effect"], 0, params["subject_sd"][:, None])
         return {name: term.reshape(len(term), -1).sum(axis=1) for name, term in terms.items()}
 

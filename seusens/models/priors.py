@@ -64,6 +64,22 @@ class HalfNormal:
 
 
 @dataclass(frozen=True)
+class Rayleigh:
+    """For standard deviations: it keeps off 0, and has a light tail. A mode for each entry of the last axis."""
+
+    modes: tuple[float, ...]
+
+    def draw(self, rng: np.random.Generator, shape: Shape) -> np.ndarray:
+        return rng.rayleigh(self.modes, shape)
+
+    def log_density(self, x: np.ndarray) -> np.ndarray:
+        return np.log(x) - 0.5 * (x / self.modes) ** 2
+
+    def __str__(self) -> str:
+        return ", ".join(f"rayleigh({mode:g})" for mode in self.modes)
+
+
+@dataclass(frozen=True)
 class Beta:
     a: float
     b: float
@@ -141,7 +157,7 @@ class Centred:
         return f"{self.each}, centred"
 
 
-Prior = Normal | LogNormal | HalfNormal | Beta | Dirichlet | Either[Beta] | Centred
+Prior = Normal | LogNormal | HalfNormal | Rayleigh | Beta | Dirichlet | Either[Beta] | Centred
 
 _LARGEST_PARAMETER = 20
 

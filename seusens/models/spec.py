@@ -24,6 +24,7 @@ POSITION = Centred(Either(Normal(0, 0.2), Normal(0, 1.5)))
 REPETITION = Beta(1, 1)
 AMBIGUITY = Normal(0, 1)
 SUBJECT_ALPHA_SD = 1.0
+SUBJECT_SPREAD = 0.5  # the likeliest sd among subjects, as a share of that, or of a trait's prior sd
 MOST_POSITIONS = 10  # later positions share the effect of the last
 
 

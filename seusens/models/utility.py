@@ -28,7 +28,7 @@ def trait_priors(spec: Spec) -> dict[str, Normal]:
 
 
 def subject_scales(spec: Spec) -> dict[str, float]:
-    """The half-normal scale of each sd among subjects, by the name of what varies."""
+    """A large sd among subjects, by the name of what varies."""
     return {"log_alpha": SUBJECT_ALPHA_SD} | {name: prior.sd for name, prior in trait_priors(spec).items()}
 
 
