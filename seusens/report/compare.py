@@ -1,49 +1,27 @@
 """A comparison's report.html, from its summary alone."""
 
+import math
 from typing import Any
 
-from markupsafe import Markup
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
-
-from seusens.report import compare_tables
-from seusens.report.page import image, render
-from seusens.report.style import BLUE, MUTED, RULE, figure_style
+from seusens.report.compare_tables import choosers_table, models_table
+from seusens.report.numbers import number
+from seusens.report.page import render
+from seusens.report.tables import Rows, track
 
 Summary = dict[str, Any]
-_MOST_DRAWN = 60
-_LONGEST_LABEL = 32
 
 
 def compare_page(summary: Summary) -> str:
-    with figure_style():
-        rankings = [(ranking, _ranked(ranking)) for ranking in summary["rankings"]]
-    return render("compare.html", summary=summary, rankings=rankings, tables=compare_tables)
+    return render("compare.html", summary=summary, models_table=models_table, choosers_table=_drawn)
 
 
-def _ranked(ranking: Summary) -> Markup | None:
-    rows = [row for row in ranking["choosers"] if row["rank"]][:_MOST_DRAWN]
-    if len(rows) < 2:
-        return None
-    figure = Figure(figsize=(5.6, 0.8 + 0.27 * len(rows)), layout="constrained")
-    axes = figure.add_subplot(xscale="log", xlabel=f"{ranking['model']} α, with its 90% interval")
-    for y, row in enumerate(rows):
-        alpha = row["alpha"]
-        colour = BLUE if alpha["reliable"] else MUTED
-        if alpha.get("unbounded"):
-            axes.plot(alpha["q05"], y, ">", color=colour)
-        else:
-            axes.plot([alpha["q05"], alpha["q95"]], [y, y], color=colour)
-            axes.plot(alpha["median"], y, "o", color=colour, markersize=5)
-    names = [row["name"] for row in rows]
-    axes.set_yticks(
-        range(len(rows)), [x if len(x) <= _LONGEST_LABEL else f"{x[:12]}…{x[-19:]}" for x in names]
-    )
-    axes.set_ylim(len(rows) - 0.4, -0.6)
-    low, high = axes.get_xlim()
-    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 5 * low else (1, 1.5, 2, 3, 4, 5, 7)
-    axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.grid(axis="x", color=RULE)
-    return image(figure, "The choosers in order of α")
+def _drawn(ranking: Summary) -> Rows:
+    """The table of choosers, with each α drawn beside its figures."""
+    header, rows = choosers_table(ranking)
+    alphas = [row["alpha"] for row in ranking["choosers"] if row["rank"]]
+    if len(alphas) > 1:
+        low, high = min(alpha["q05"] for alpha in alphas), max(alpha["q95"] for alpha in alphas)
+        header.insert(2, f"{number(low)} to {number(high)}, log scale")
+        for row, chooser in zip(rows, ranking["choosers"], strict=True):
+            row.insert(2, track(chooser["alpha"], low, high, scale=math.log) if chooser["rank"] else "")
+    return header, rows

@@ -3,12 +3,13 @@
 from typing import Any
 
 from seusens.report.numbers import percent, probability, span
-from seusens.report.ppc_tables import Table, with_se
+from seusens.report.ppc_tables import with_se
+from seusens.report.tables import Rows
 
 Summary = dict[str, Any]
 
 
-def models_table(comparison: Summary) -> Table:
+def models_table(comparison: Summary) -> Rows:
     rows = [
         [
             row["name"],
@@ -22,8 +23,8 @@ def models_table(comparison: Summary) -> Table:
     return header[: len(rows[0]) if rows else 0], rows
 
 
-def choosers_table(ranking: Summary) -> Table:
-    header = ["Chooser", "Rank [90%]", f"{ranking['model'].capitalize()} α [90%]", "P(> next)"]
+def choosers_table(ranking: Summary) -> Rows:
+    header = ["Chooser", "Rank [90%]", f"{ranking['model'].capitalize()} α [90%]", "P(above next)"]
     rows = [
         [
             row["name"],

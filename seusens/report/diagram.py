@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from statistics import fmean
 
+from rich.cells import cell_len
+
 from seusens.exact.networks import ChanceNode, DecisionNetwork, DecisionNode
 
 _ROW, _GAP, _MARGIN, _LETTER, _LINE = 48, 18, 10, 7.6, 15
@@ -70,8 +72,10 @@ def _shapes(network: DecisionNetwork) -> dict[str, Shape]:
     shapes: dict[str, Shape] = {}
     for name, node in network.nodes.items():
         kind = {ChanceNode: "chance", DecisionNode: "decision"}.get(type(node), "utility")
-        lines = textwrap.wrap(name, 20, max_lines=3, placeholder="…") or [""]
-        width = max(64, _LETTER * max(map(len, lines)) + 24 + 10 * len(lines))
+        lines = textwrap.wrap(
+            name, 10 if cell_len(name) > 1.5 * len(name) else 20, max_lines=4, placeholder="…"
+        ) or [""]
+        width = max(64, max(map(_width, lines)) + 24 + 10 * len(lines))
         row = max((shapes[parent].row + 1 for parent in node.parents), default=0)
         shapes[name] = Shape(row, name, kind, lines, width, 21 + _LINE * len(lines))
     # A root sits just above its first child, which keeps its arcs short.
@@ -83,6 +87,11 @@ def _shapes(network: DecisionNetwork) -> dict[str, Shape]:
         if not network.nodes[name].parents:
             shapes[name].row = row - 1
     return shapes
+
+
+def _width(line: str) -> float:
+    """In pixels, roughly: CJK letters and emoji take two cells, and capitals more than one."""
+    return _LETTER * (cell_len(line) + 0.4 * sum(letter.isupper() for letter in line))
 
 
 def _spread(row: list[Shape], wanted: dict[Shape, float]) -> None:

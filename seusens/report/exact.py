@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from markupsafe import Markup
 
 from seusens import __version__
 from seusens.exact.networks import InformationRanking, NetworkSolution
@@ -14,6 +15,7 @@ from seusens.exact.solving import voi
 from seusens.files import write_json, write_text
 from seusens.report.diagram import lay_out
 from seusens.report.exact_tables import headline, information_table, policy_tables
+from seusens.report.tables import Table
 from seusens.results_folder import REPORT, SUMMARY, replacing_results
 
 if TYPE_CHECKING:
@@ -62,7 +64,6 @@ def page(
     from seusens.report.page import render  # Jinja is slow to load, and only --out needs it
 
     network = solution.network if isinstance(solution, NetworkSolution) else None
-    values = [row.value or 0.0 for row in ranking.rows] if ranking else []
     return render(
         "exact.html",
         name=(network and network.name) or name or "Model",
@@ -72,9 +73,19 @@ def page(
         labels={k: label for k, label in network.labels.items() if label and label != k} if network else {},
         known=solution.evidence if isinstance(solution, NetworkSolution) else {},
         policies=policy_tables(solution, _MOST_ROWS),
-        information=information_table(ranking) if ranking else None,
-        shares=[value / max(values) for value in values] if any(values) else [],
+        information=_with_bars(ranking) if ranking else None,
     )
+
+
+def _with_bars(ranking: InformationRanking) -> Table:
+    table, values = information_table(ranking), [row.value or 0.0 for row in ranking.rows]
+    if not any(values):
+        return table
+    bar = Markup('<div class="bar" style="width:{:.1%}"></div>')
+    rows = [
+        [*row[:2], bar.format(x / max(values)), *row[2:]] for row, x in zip(table.rows, values, strict=True)
+    ]
+    return table._replace(header=[*table.header[:2], "", *table.header[2:]], rows=rows)
 
 
 def save(folder: Path, content: dict[str, Any], html: str) -> None:

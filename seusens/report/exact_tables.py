@@ -1,10 +1,11 @@
 """Exact solutions as sentences and tables, which the terminal and the page both show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from seusens.exact.networks import InformationRanking, NetworkSolution, PolicyTable
+from seusens.report.tables import Table
 
 if TYPE_CHECKING:
     from seusens.exact.markov import Solution
@@ -14,14 +15,6 @@ _MEMORY = {
     "no-forgetting": "No-forgetting: each decision knows the earlier decisions and all that they knew.",
     "limited": "Limited memory: each decision knows only its parents.",
 }
-
-
-class Table(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: list[list[str]]
-    numeric: Sequence[int]
-    notes: list[str]
 
 
 def number(value: float) -> str:
@@ -67,16 +60,14 @@ def policy_tables(solution: "NetworkSolution | Solution", most: int) -> list[Tab
         states: Iterable[Any] = zip(model.states, first, solution.values, strict=True)
         rows = [[str(s), str(model.actions[a]), number(value)] for s, a, value in islice(states, most)]
         title = "Policy" if solution.horizon is None else "Policy at the first step"
-        return [Table(title, ["State", "Action", "Value"], rows, [2], _cut(len(rows), len(first), "first"))]
+        return [Table(title, ["State", "Action", "Value"], rows, _cut(len(rows), len(first), "first"))]
     nodes = solution.policy
     rows = [
         [str(node["node"]), node["action"], ", ".join(f"{o} → {n}" for o, n in node["next"].items()) or "end"]
         for node in nodes[:most]
     ]
     header = ["Node", "Action", "Observation → next node"]
-    return [
-        Table("Policy graph, starting in node 0", header, rows, [0], _cut(len(rows), len(nodes), "first"))
-    ]
+    return [Table("Policy graph, starting in node 0", header, rows, _cut(len(rows), len(nodes), "first"))]
 
 
 def _cut(shown: int, total: int, which: str) -> list[str]:
@@ -97,13 +88,11 @@ def _decision(table: PolicyTable, most: int) -> Table:
         for row in situations
     ]
     header = [*given, *(["Probability"] if table.given else []), "Best action"]
-    numeric = [len(given)] if table.given else []
     values = [f"EU({action})" for action in table.actions] if each else ["EU"]
     notes = _cut(len(rows), len(table), "likeliest")
     if any(row.probability == 0 for row in situations):
         notes.append("A row of probability 0 arises only after a departure from the policy.")
-    numeric += range(len(header), len(header) + len(values))
-    return Table(f"Decision {table.decision}", [*header, *values], rows, numeric, notes)
+    return Table(f"Decision {table.decision}", [*header, *values], rows, notes)
 
 
 def information_table(ranking: InformationRanking) -> Table:
@@ -125,4 +114,4 @@ def information_table(ranking: InformationRanking) -> Table:
     if ranking.accuracy is not None:
         title = f"Value of a report that is right with probability {ranking.accuracy:g}"
     header = ["Node", "Value", *(["Cost"] if priced else []), "Seen before", "Note"]
-    return Table(title, header, rows, [1, 2] if priced else [1], notes)
+    return Table(title, header, rows, notes)

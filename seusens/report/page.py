@@ -1,42 +1,47 @@
-"""A template and its figures to one self-contained HTML page."""
+"""A template to one self-contained HTML page."""
 
-import base64
-import io
-import warnings
+import re
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from seusens import __version__
+from seusens.report import numbers, tables
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+FEW = 6
+"""With more conditions than this, a page folds away what it says of each."""
+MOST_PANELS = 24
+
+_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_RIGHT_TO_LEFT = re.compile(rf"({_LETTER}(?:[ ._/\u200c-]?(?:{_LETTER}|\d|\((?:{_LETTER}|[ .0-9])+\)))*)")
+
+
+def _isolated(value: Any) -> Any:
+    """Keeps an Arabic or Hebrew label from reordering the numbers and punctuation around it."""
+    if not isinstance(value, str) or isinstance(value, Markup) or value.isascii():
+        return value
+    parts = _RIGHT_TO_LEFT.split(value)
+    return Markup().join(Markup("<bdi>{}</bdi>").format(x) if i % 2 else x for i, x in enumerate(parts))
 
 
 @cache
 def _templates() -> Environment:
-    return Environment(
+    templates = Environment(
         loader=PackageLoader("seusens.report"),
         autoescape=True,
+        finalize=_isolated,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # each is filled once, so optimising costs more than it saves
     )
+    templates.globals |= {"version": __version__, "n": numbers, "few": FEW, "most_panels": MOST_PANELS}
+    templates.globals |= {"layout": tables.layout, "doubt": tables.doubt, "marked": tables.marked}
+    return templates
 
 
 def render(template: str, **context: Any) -> str:
     """Fill a template that extends `base.html`."""
-    return _templates().get_template(template).render(version=__version__, **context)
-
-
-def image(figure: "Figure", description: str) -> Markup:
-    """The figure as an embedded SVG image, in which no label can act as markup."""
-    buffer = io.BytesIO()
-    with warnings.catch_warnings():
-        # The browser draws the text with its own fonts, so matplotlib's need not cover it.
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
-    encoded = base64.b64encode(buffer.getvalue()).decode()
-    return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(description, encoded)
+    return _templates().get_template(template).render(**context)

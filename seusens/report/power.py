@@ -1,79 +1,66 @@
 """A power analysis's report.html, from its summary alone."""
 
-import math
+from itertools import cycle
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
 
 from seusens.report import power_words
-from seusens.report.page import image, render
-from seusens.report.style import BLUE, GREEN, INK, MUTED, ORANGE, PURPLE, RED, RULE, figure_style
+from seusens.report.chart import BLUE, GREEN, INK, MUTED, ORANGE, PURPLE, RED, Axis, Chart
+from seusens.report.numbers import percent
+from seusens.report.page import render
 
 Summary = dict[str, Any]
+_PANELS = {
+    "power": ("Power", Axis(low=0, high=1, label=percent)),
+    "width": ("Width of log α's 90% interval", Axis(low=0)),
+    "smallest_ratio": ("Smallest detectable ratio", Axis()),
+}
 
 
 def power_page(summary: Summary) -> str:
-    with figure_style():
-        figures = {varied: _curves(summary, varied) for varied in ("repeats", "conditions")}
-    return render("power.html", summary=summary, figures=figures, words=power_words)
-
-
-def _curves(summary: Summary, varied: str) -> Markup:
-    last, held = summary["fits"][-1], "conditions" if varied == "repeats" else "repeats"
-    rows = [row for row in summary["curves"] if row[held] == last[held]]
-    figure = Figure(figsize=(10, 3.5), layout="constrained")
-    titles = {
-        "power": "Power",
-        "width": "Width of log α's 90% interval",
-        "smallest_ratio": "Smallest detectable ratio",
+    curves = {
+        "repeats": _curves(summary, "repeats", "conditions"),
+        "conditions": _curves(summary, "conditions", "repeats"),
     }
-    for axes, (name, title) in zip(figure.subplots(1, 3), titles.items(), strict=True):
-        others = iter((ORANGE, GREEN, PURPLE, RED, MUTED))
-        for count in sorted({row[varied] for row in rows}):
-            line = [row for row in rows if row[varied] == count and row[name] is not None]
-            x, y, error = ([row[key] for row in line] for key in ("problems", name, f"{name}_mcse"))
-            own = count == last[varied]
-            label = f"{count} {varied[:-1] if count == 1 else varied}"
-            style = {
-                "color": BLUE if own else next(others),
-                "lw": 2.2 if own else 1,
-                "marker": "." * (len(x) == 1),
-            }
-            axes.plot(x, y, label=label, **style)
-            if own:
-                low, high = ([a + side * b for a, b in zip(y, error, strict=True)] for side in (-1, 1))
-                axes.fill_between(x, low, high, color=BLUE, alpha=0.18, lw=0)
-        for run in summary["fits"]:
-            if name in run and run["repeats"] == last["repeats"] and not run["pilot"]:
-                label = "real fits" if run is last else "_"
-                axes.errorbar(
-                    run["problems"], run[name], run[f"{name}_mcse"], fmt="o", color=INK, ms=5, label=label
-                )
-        _dress(axes, name, title, summary, [row["problems"] for row in rows])
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=7)
-    return image(figure, f"Power, interval width and smallest detectable effect, by problems and {varied}")
+    return render("power.html", summary=summary, curves=curves, words=power_words)
 
 
-def _dress(axes: Axes, name: str, title: str, summary: Summary, problems: list[int]) -> None:
-    axes.set(
-        xscale="log", xlabel="problems in each condition", xlim=(min(problems) / 1.1, max(problems) * 1.1)
-    )
-    axes.set_title(title, fontsize=10, loc="left")
-    axes.xaxis.set_major_locator(
-        LogLocator(subs=(1, 2, 5) if math.log10(max(problems) / min(problems)) < 2 else (1,))
-    )
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.grid(color=RULE, lw=0.5)
-    if name == "width":
-        axes.set_ylim(bottom=0)
-        return
-    axes.axhline(
-        summary["target"] if name == "power" else summary["effect"]["ratio"], color=MUTED, ls="--", lw=1
-    )
-    if name == "power":
-        axes.set_ylim(0, 1.02)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+def _curves(summary: Summary, varied: str, held: str) -> Summary:
+    """The panels, and the key to their colours."""
+    last, others = summary["fits"][-1], cycle((ORANGE, GREEN, PURPLE, RED, MUTED))
+    rows = [row for row in summary["curves"] if row[held] == last[held]]
+    counts = sorted({row[varied] for row in rows})
+    colours = {count: BLUE if count == last[varied] else next(others) for count in counts}
+    lines = [(colours[count], [row for row in rows if row[varied] == count]) for count in counts]
+    key = {f"{count} {varied[:-1] if count == 1 else varied}": colours[count] for count in counts}
+    return {"panels": [_panel(summary, name, lines) for name in _PANELS], "key": key | {"real fits": INK}}
+
+
+def _with_errors(rows: list[Summary], name: str) -> tuple[list[float], Any, Any, Any]:
+    rows = [row for row in rows if row.get(name) is not None]
+    y, error = (np.array([row[key] for row in rows]) for key in (name, f"{name}_mcse"))
+    return [row["problems"] for row in rows], y, y - error, y + error
+
+
+def _panel(summary: Summary, name: str, lines: list[tuple[str, list[Summary]]]) -> tuple[str, Markup]:
+    (title, axis), last = _PANELS[name], summary["fits"][-1]
+    sizes = [row["problems"] for _, rows in lines for row in rows]
+    ends = [min(sizes), max(sizes)]
+    chart = Chart(Axis("Problems in each condition", ends[0], ends[1], log=True), axis)
+    if name != "width":
+        wanted = summary["target"] if name == "power" else summary["effect"]["ratio"]
+        chart.line(ends, [wanted, wanted], MUTED, 1, dashed=True)
+    for colour, rows in lines:
+        x, y, low, high = _with_errors(rows, name)
+        if colour == BLUE:
+            chart.band(x, low, high, BLUE)
+        chart.line(x, y, colour, 3 if colour == BLUE else 1.3)
+        if len(x) == 1:
+            chart.dots(x, y, colour)
+    real = [run for run in summary["fits"] if run["repeats"] == last["repeats"] and not run["pilot"]]
+    x, y, low, high = _with_errors(real, name)
+    chart.intervals(x, low, high, INK)
+    chart.dots(x, y, INK)
+    return title, chart.image(f"{title}, by the number of problems")

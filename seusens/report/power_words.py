@@ -4,9 +4,9 @@ from typing import Any
 
 from seusens.phrases import counted
 from seusens.report.numbers import percent
+from seusens.report.tables import Rows
 
 Summary = dict[str, Any]
-Rows = tuple[list[str], list[list[str]]]
 
 
 def _size(row: Summary) -> str:
@@ -101,9 +101,9 @@ def cautions(summary: Summary) -> list[str]:
 
 
 def curve_table(rows: list[Summary]) -> Rows:
-    header = ["problems", "repeats", "conditions", "power", "width of log α", "smallest ratio"]
-    return header, [
-        [f"{row['problems']:,}", str(row["repeats"]), str(row["conditions"]), _power(row)]
+    sizes = ["problems", *(key for key in ("repeats", "conditions") if len({row[key] for row in rows}) > 1)]
+    return [*sizes, "power", "width of log α", "smallest ratio"], [
+        [*(f"{row[key]:,}" for key in sizes), _power(row)]
         + [_within(row, name) for name in ("width", "smallest_ratio")]
         for row in rows
     ]
@@ -125,7 +125,7 @@ def fits_table(summary: Summary) -> Rows:
         "power",
         "wrong way",
         "width of log α",
-        "of its change",
+        "width of its change",
     ]
     return header, [
         [

@@ -3,9 +3,9 @@
 from typing import Any
 
 from seusens.report.numbers import probability
+from seusens.report.tables import Rows
 
 Summary = dict[str, Any]
-Table = tuple[list[str], list[list[str]]]
 
 
 def model_name(fit: Summary, fits: list[Summary]) -> str:
@@ -18,7 +18,7 @@ def fit_name(fit: Summary, fits: list[Summary]) -> str:
     return f"{fit['condition']}, " * several + model_name(fit, fits)
 
 
-def grids(fits: list[Summary], most_columns: int = 9) -> list[tuple[str, Table]]:
+def grids(fits: list[Summary], most_columns: int) -> list[tuple[str, Rows]]:
     """For each model, p-values with a row per check and a column per condition. Failures end in "fail"."""
     models: dict[str, list[Summary]] = {}
     for fit in fits:
@@ -30,7 +30,7 @@ def grids(fits: list[Summary], most_columns: int = 9) -> list[tuple[str, Table]]
     ]
 
 
-def _grid(fits: list[Summary]) -> Table:
+def _grid(fits: list[Summary]) -> Rows:
     cells = [
         {
             check["name"]: probability(check["p_value"]) + " fail" * (not check["passed"])
@@ -49,7 +49,7 @@ def with_se(difference: Summary | None) -> str:
     return f"{difference['value']:+,.1f} ± {difference['se']:,.1f}".replace("-", "−")
 
 
-def held_out_table(fits: list[Summary]) -> Table:
+def held_out_table(fits: list[Summary]) -> Rows:
     rows = []
     for fit in fits:
         if "elpd" in (held := fit["held_out"] or {}):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from seusens.report.numbers import number, percent
+from seusens.report.tables import Rows
 
 Summary = dict[str, Any]
 
@@ -22,7 +23,7 @@ def design_lines(design: Summary) -> list[str]:
     return lines + design.get("notes", [])
 
 
-def answers_table(collection: Summary) -> tuple[list[str], list[list[str]]]:
+def answers_table(collection: Summary) -> Rows:
     tallies = collection["conditions"]
     catches = any(tally["catch_answered"] for tally in tallies)
     rows = [

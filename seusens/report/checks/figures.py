@@ -1,133 +1,95 @@
-"""The figures of the prior, recovery and calibration checks."""
+"""The figures of the prior, recovery and calibration checks, each as panels with captions."""
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+from markupsafe import Markup
 
-from seusens.checks.quantities import LOG_LIKELIHOOD, family
-from seusens.report.checks.tables import Summary, symbol
-from seusens.report.style import BLUE, INK, MUTED, ORANGE, RED, RULE
+from seusens.checks.quantities import LOG_LIKELIHOOD
+from seusens.report.chart import BLUE, INK, MUTED, ORANGE, RED, RULE, Axis, Chart
+from seusens.report.checks.tables import Summary, by_family, symbol
+from seusens.report.numbers import percent
 
-_WIDTH = 9.6
-_PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
+Panels = list[tuple[str, Markup]]
 
 
-def _panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
-    """With fixed margins, since a layout engine would take longer than all the drawing."""
-    rows = max(1, -(-count // columns))
-    figure = Figure(figsize=(_WIDTH, rows * height))
-    margins = {
-        "left": 0.075,
-        "right": 0.97,
-        "bottom": 0.5 / (rows * height),
-        "top": 1 - 0.3 / (rows * height),
-    }
-    grid = figure.add_gridspec(rows, columns, **margins, wspace=0.33, hspace=0.85 / (height - 0.85))
-    return figure, [figure.add_subplot(grid[divmod(i, columns)]) for i in range(count)]
+def _panels(charts: dict[str, Chart], showing: str) -> Panels:
+    return [(caption, chart.image(f"{caption}: {showing}")) for caption, chart in charts.items()]
 
 
-def _log_axis(axes: Axes, which: str) -> None:
-    axes.set(**{f"{which}scale": "log"})
-    axis = getattr(axes, f"{which}axis")
-    axis.set_major_formatter(_PLAIN)
-    axis.set_minor_formatter(NullFormatter())
+def _histogram(found: Summary, x: Axis) -> Chart:
+    chart, edges = Chart(x), np.repeat(found["edges"], 2)[1:-1]
+    chart.band(list(10**edges if x.log else edges), 0 * edges, np.repeat(found["share"], 2), BLUE, 0.85)
+    return chart
 
 
-def prior_figure(prior: Summary) -> Figure:
-    figure, (alpha, rate, both, beliefs, utilities) = _panels(5, 3, 2.8)
-    for axes, key, title in (
-        (alpha, "log10_alpha", "Sensitivity α"),
-        (rate, "p_best", "Rate of maximising choices"),
-        (beliefs, "strongest_belief", "Belief in the likeliest consequence"),
-    ):
-        edges = np.array(prior["histograms"][key]["edges"])
-        axes.stairs(
-            prior["histograms"][key]["share"], 10**edges if axes is alpha else edges, fill=True, color=BLUE
-        )
-        axes.set(title=title, yticks=[], ylabel="share of draws")
-    _log_axis(alpha, "x")
-    rate.axvspan(prior["p_best"]["q05"], prior["p_best"]["q95"], color=RULE, alpha=0.6, zorder=0, lw=0)
-    rate.axvline(prior["chance"], color=ORANGE, ls="--")
-    rate.xaxis.set_major_formatter(PercentFormatter(1))
-    both.plot(prior["points"]["alpha"], prior["points"]["p_best"], ".", ms=3, color=BLUE, alpha=0.5)
-    both.axhline(prior["chance"], color=ORANGE, ls="--")
-    both.set(title="That rate against α", ylim=(0, 1.02), xlabel="α")
-    both.yaxis.set_major_formatter(PercentFormatter(1))
-    _log_axis(both, "x")
+def prior_panels(prior: Summary) -> Panels:
+    histograms, points, chance = prior["histograms"], prior["points"], [prior["chance"]] * 2
+    rate = _histogram(histograms["p_best"], Axis("Rate", label=percent))
+    top = max(histograms["p_best"]["share"])
+    rate.band([prior["p_best"]["q05"], prior["p_best"]["q95"]], [0, 0], [top, top], MUTED)
+    rate.line(chance, [0, top], ORANGE, dashed=True)
+    both = Chart(Axis("α", log=True), Axis("Rate", 0, 1, label=percent))
+    both.dots(points["alpha"], points["p_best"], BLUE, 2.5)
+    both.line([min(points["alpha"]), max(points["alpha"])], chance, ORANGE, dashed=True)
     low, median, high = ([each[key] for each in prior["utilities"]] for key in ("q05", "median", "q95"))
-    places = np.arange(1, len(median) + 1)
-    utilities.fill_between(places, low, high, color=BLUE, alpha=0.2, lw=0)
-    utilities.plot(places, median, ".-", color=BLUE)
-    utilities.set(
-        title="Utilities, with 90% intervals", xlabel="consequence", xticks=places[:: len(places) // 8 + 1]
-    )
-    return figure
+    utilities, places = Chart(Axis("Consequence", whole=True), Axis("Utility")), range(1, len(median) + 1)
+    utilities.band(places, low, high, BLUE)
+    utilities.line(places, median, BLUE)
+    charts = {
+        "Sensitivity": _histogram(histograms["log10_alpha"], Axis("α", log=True)),
+        "Rate of maximising choices": rate,
+        "That rate against α": both,
+        "Belief in the likeliest consequence": _histogram(
+            histograms["strongest_belief"], Axis("Probability")
+        ),
+        "Utilities, with 90% intervals": utilities,
+    }
+    return _panels(charts, "draws from the prior")
 
 
-def truth_figure(recovery: Summary) -> Figure:
-    families = [each for each in recovery["families"] if each["name"] != "log_alpha"]
-    figure, panels = _panels(len(families), 4, 2.6)
-    for axes, each in zip(panels, families, strict=True):
+def truth_panels(recovery: Summary) -> Panels:
+    charts = {}
+    for each in recovery["families"]:
+        if each["name"] == "log_alpha":
+            continue
+        log = each["name"] in ("alpha", "omega")
+        chart = charts[symbol(each["name"])] = Chart(Axis("True", log=log), Axis("Estimated", log=log))
         truth, low, median, high = (
             np.array(each["points"][key]) for key in ("truth", "q05", "median", "q95")
         )
         covered = (low <= truth) & (truth <= high)
         for some, colour in ((covered, BLUE), (~covered, ORANGE)):
-            gaps = np.full(some.sum(), np.nan)  # one broken line, which is far smaller than one for each
-            ends = (
-                np.column_stack([a[some], b[some], gaps]).ravel() for a, b in ((truth, truth), (low, high))
-            )
-            axes.plot(*ends, color=colour, lw=0.6, alpha=0.25)
-            axes.plot(truth[some], median[some], ".", ms=3, color=colour)
-        axes.plot(*[[truth.min(), truth.max()]] * 2, color=INK, lw=0.8)
-        axes.set(title=symbol(each["name"]), xlabel="true")
-        if each["name"] in ("alpha", "omega"):
-            _log_axis(axes, "x")
-            _log_axis(axes, "y")
-    for axes in panels[::4]:
-        axes.set_ylabel("estimated")
-    return figure
+            chart.intervals(truth[some], low[some], high[some], colour, faint=True)
+            chart.dots(truth[some], median[some], colour, 3.5)
+        ends = [truth.min(), truth.max()]
+        chart.line(ends, ends, INK, 1)
+    return _panels(charts, "estimates against the truth")
 
 
-def size_figure(recovery: Summary) -> Figure:
-    names = [each["name"] for each in recovery["families"] if each["name"] != "alpha"]
-    figure, panels = _panels(len(names), 4, 2.4)
-    for axes, name in zip(panels, names, strict=True):
-        found = [
-            (size["problems"], e)
-            for size in recovery["by_problems"]
-            for e in size["families"]
-            if e["name"] == name
-        ]
-        problems = [count for count, _ in found]
+def size_panels(recovery: Summary) -> Panels:
+    by_name: dict[str, dict[int, Summary]] = {}
+    for size in recovery["by_problems"]:
+        for each in size["families"]:
+            by_name.setdefault(each["name"], {})[size["problems"]] = each
+    by_name.pop("alpha", None)
+    charts = {}
+    for name, by_size in by_name.items():
+        chart = charts[symbol(name)] = Chart(Axis("Problems", low=0, whole=True), Axis(low=0))
         for measure, colour in (("width", MUTED), ("rmse", BLUE)):
-            value, mcse = ([e[measure][key] for _, e in found] for key in ("value", "mcse"))
-            axes.errorbar(problems, value, mcse, fmt="o-", ms=3, color=colour)
-        _log_axis(axes, "x")
-        axes.minorticks_off()
-        axes.set(title=symbol(name), xlabel="problems", xticks=problems, ylim=(0, 1.1 * axes.get_ylim()[1]))
-    return figure
+            value, mcse = (np.array([e[measure][key] for e in by_size.values()]) for key in ("value", "mcse"))
+            chart.line(by_size, value, colour)
+            chart.intervals(by_size, value - mcse, value + mcse, colour)
+            chart.dots(by_size, value, colour, 6)
+    return _panels(charts, "error by the number of problems")
 
 
-def rank_figure(calibration: Summary) -> Figure:
+def rank_panels(calibration: Summary) -> Panels:
     """A panel for each parameter, with a line for each of its entries."""
-    groups: dict[str, list[Summary]] = {}
-    for each in calibration["quantities"]:
-        groups.setdefault(family(each["name"]), []).append(each)
-    names = sorted(groups, key=lambda name: (name != "alpha", name != LOG_LIKELIHOOD))
-    figure, panels = _panels(len(names), 3, 2.5)
-    band = calibration["band"]
-    grid = [0, *band["grid"], 1]
-    for axes, name in zip(panels, names, strict=True):
-        axes.fill_between(grid, [0, *band["low"], 0], [0, *band["high"], 0], color=RULE, lw=0)
-        width = 1.5 if len(groups[name]) == 1 else 0.8
-        for each in groups[name]:
-            colour = BLUE if each["passed"] else RED
-            axes.plot(
-                grid, [0, *each["ecdf_difference"], 0], color=colour, lw=width, zorder=3 - each["passed"]
-            )
-        axes.set(title=symbol(name), xlabel="fractional rank", xlim=(0, 1), xticks=[0, 0.5, 1])
-    for axes in panels[::3]:
-        axes.set_ylabel("ECDF − uniform")
-    return figure
+    groups, band = by_family(calibration), calibration["band"]
+    grid, charts = [0, *band["grid"], 1], {}
+    for name in sorted(groups, key=lambda name: (name != "alpha", name != LOG_LIKELIHOOD)):
+        chart = charts[symbol(name)] = Chart(Axis("Fractional rank"), Axis("ECDF − uniform"))
+        chart.band(grid, [0, *band["low"], 0], [0, *band["high"], 0], RULE, 0.8)
+        for each in sorted(groups[name], key=lambda each: not each["passed"]):
+            colour, width = BLUE if each["passed"] else RED, 2 if len(groups[name]) == 1 else 1
+            chart.line(grid, [0, *each["ecdf_difference"], 0], colour, width)
+    return _panels(charts, "ranks against the band of uniform ones")

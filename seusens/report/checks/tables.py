@@ -1,12 +1,11 @@
 """The tables and sentences that the terminal and the page share."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from seusens.checks.quantities import family
 from seusens.checks.recovery import MEASURES
 from seusens.report.numbers import number, percent, probability, two_places
+from seusens.report.tables import Table
 
 Summary = dict[str, Any]
 
@@ -19,13 +18,6 @@ TITLES = {
 }
 _SYMBOLS = {"alpha": "α", "log_alpha": "log α", "beta": "β", "delta": "δ", "eta": "η", "gamma": "γ"}
 _SYMBOLS |= {"sigma": "σ", "omega": "ω", "kappa": "κ", "rho": "ρ", "log_likelihood": "log-likelihood"}
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: tuple[str, ...]
-    rows: Sequence[Sequence[str]]
 
 
 def symbol(name: str) -> str:
@@ -122,12 +114,16 @@ def unidentified(recovery: Summary) -> list[str]:
     return found * bool(names) + recovery["blind_spots"]
 
 
-def ranks(calibration: Summary) -> Table:
+def by_family(calibration: Summary) -> dict[str, list[Summary]]:
     families: dict[str, list[Summary]] = {}
     for each in calibration["quantities"]:
         families.setdefault(family(each["name"]), []).append(each)
+    return families
+
+
+def ranks(calibration: Summary) -> Table:
     rows, level = [], calibration["level_per_quantity"]
-    for name, members in families.items():
+    for name, members in by_family(calibration).items():
         worst = min(members, key=lambda each: each["p_value"])
         result = "uniform" if worst["passed"] else f"FAILS: posterior {worst['reading']}"
         rows.append((symbol(name), str(len(members)), f"{worst['p_value']:.2g}", result))

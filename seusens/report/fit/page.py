@@ -2,60 +2,39 @@
 
 from typing import Any
 
-from seusens.report import numbers
-from seusens.report.fit import figures, words
-from seusens.report.page import render
-from seusens.report.style import figure_style
+from seusens.report.fit import figures, tables, words
+from seusens.report.page import MOST_PANELS, render
+from seusens.report.tables import doubt
 
 Summary = dict[str, Any]
-MOST_PANELS = 24
-MOST_SUBJECT_ROWS = 200
 
 
 def fit_page(summary: Summary) -> str:
-    readings = [summary, *filter(None, [summary.get("inferred")])]
-    with figure_style():
-        drawn = [_figures(reading) for reading in readings]
-    return render(
-        "fit/page.html",
-        summary=summary,
-        readings=list(zip(readings, drawn, strict=True)),
-        words=words,
-        n=numbers,
-        most_panels=MOST_PANELS,
-        most_subject_rows=MOST_SUBJECT_ROWS,
-    )
+    readings = [(reading, _figures(reading)) for reading in filter(None, (summary, summary.get("inferred")))]
+    return render("fit/page.html", summary=summary, readings=readings, words=words, tables=tables)
 
 
 def _figures(reading: Summary) -> Summary:
-    """By section: a figure, or a (label, figure) for each condition."""
-    conditions = reading["conditions"]
+    """By section: a figure, or a (caption, figure) for each condition."""
+    conditions, ordered = reading["conditions"], reading["model"]["utility"] == "ordered"
     by_condition = [words.models_of(reading, condition) for condition in conditions]
-    shown = list(zip((condition["label"] for condition in conditions), by_condition, strict=True))[
-        :MOST_PANELS
-    ]
-    limits = figures.alpha_range([fit for _, models in shown for _, fit in models])
-    leads = [
-        (label + ("" if m[0][1]["alpha"]["reliable"] else " (unreliable)"), m[0][1]) for label, m in shown
-    ]
-    ordered = reading["model"]["utility"] == "ordered"
-    curves = [("All conditions", leads[0][1])] if reading["model"]["formula"] else leads
-    doubt = " (unreliable)"
-    curves = [
-        (label.removesuffix(doubt) + doubt * (not fit["utility_intervals"]["reliable"]), fit)
-        for label, fit in curves
-    ]
-    drawn: Summary = {
-        "alpha": [
-            (label, figures.prior_and_posterior(models, limits))
-            for (label, _), (_, models) in zip(leads, shown, strict=True)
-        ],
-        "gap": [(label, figures.choice_by_gap(fit)) for label, fit in leads if fit["gap_curve"]["gap"]],
-        "utility": [(label, figures.utility_curve(fit, ordered)) for label, fit in curves],
-        "subjects": [(label, figures.subjects_in_order(fit)) for label, fit in leads if "subjects" in fit],
-        "trend": None,
-    }
-    if covariate := reading.get("trend", {}).get("covariate"):
+    covariate = reading.get("trend", {}).get("covariate")
+    prefix = f"{covariate} = " if covariate and len(conditions[0]["covariates"]) == 1 else ""
+    labels = [prefix + c["label"] if len(conditions) > 1 else "" for c in conditions[:MOST_PANELS]]
+    limits = figures.alpha_range([fit for models in by_condition[:MOST_PANELS] for _, fit in models])
+    drawn: Summary = {"alpha": [], "gap": [], "utility": [], "subjects": [], "trend": None}
+    for label, models in zip(labels, by_condition, strict=False):
+        fit = models[0][1]
+        caption = label + doubt(fit["alpha"]["reliable"])
+        drawn["alpha"].append((caption, figures.prior_and_posterior(models, limits)))
+        if fit["gap_curve"]["gap"]:
+            drawn["gap"].append((caption, figures.choice_by_gap(fit)))
+        if "subjects" in fit:
+            drawn["subjects"].append((caption, figures.subjects_in_order(fit)))
+        if not (shared := reading["model"]["formula"]) or not drawn["utility"]:
+            caption = ("All conditions" if shared else label) + doubt(fit["utility_intervals"]["reliable"])
+            drawn["utility"].append((caption, figures.utility_curve(fit, ordered)))
+    if covariate:
         x = [condition["covariates"][covariate] for condition in conditions]
-        drawn["trend"] = figures.alpha_by_covariate(covariate, x, by_condition)
+        drawn["trend"] = figures.alpha_by_covariate(x, by_condition)
     return drawn

@@ -3,6 +3,7 @@
 from typing import Any
 
 from seusens.report.numbers import number, percent, probability, span
+from seusens.report.tables import Rows, doubt
 
 Summary = dict[str, Any]
 
@@ -53,11 +54,16 @@ def headline(reading: Summary) -> str:
             f"{text} By the fitted model, the best option is chosen {percent(best['median'])} of the time, "
             f"against {percent(best['chance'])} by chance."
         )
-    order = sorted(range(len(fits)), key=lambda index: fits[index]["alpha"]["median"])
-    low, high = (
-        f"{span(fits[index]['alpha'])} in “{conditions[index]['label']}”" for index in (order[0], order[-1])
+    alphas = [(fit["alpha"], condition["label"]) for fit, condition in zip(fits, conditions, strict=True)]
+    bounded = [pair for pair in alphas if not pair[0]["unbounded"]]
+    ranked = sorted(
+        bounded if len(bounded) > 1 else alphas,
+        key=lambda pair: pair[0]["q05" if pair[0]["unbounded"] else "median"],
     )
-    return f"Across {len(fits)} conditions, α{whose} runs from {low} to {high}."
+    low, high = (f"{span(alpha)} in “{label}”" for alpha, label in (ranked[0], ranked[-1]))
+    left = len(alphas) - len(ranked)
+    apart = f", apart from {left} with only a lower limit" if left else ""
+    return f"Across {len(fits)} conditions, α{whose} runs from {low} to {high}{apart}."
 
 
 def trend_sentence(reading: Summary) -> str:
@@ -73,8 +79,7 @@ def trend_sentence(reading: Summary) -> str:
         if trend["direction"] == "unclear" and trend["slope"]["q05"] * trend["slope"]["q95"] > 0:
             text += " The slope of log α, allowing for the problems asked, could be 0."
         for name, other in others:
-            unsure = "" if other["reliable"] else " (unreliable)"
-            text += f" Under the {name} model, the slope is {span(other['slope'])}{unsure}."
+            text += f" Under the {name} model, the slope is {span(other['slope'])}{doubt(other['reliable'])}."
         return text + caveat
     if "regression" in trend:
         terms = trend["regression"]["coefficients"][1:]
@@ -84,12 +89,14 @@ def trend_sentence(reading: Summary) -> str:
         return ""
     differing = sum(pair["direction"] != "unclear" for pair in pairs)
     if len(pairs) == 1:
+        (pair,) = pairs
         return (
             f"The two conditions {'clearly differ' if differing else 'do not clearly differ'}: "
-            f"P(α is greater at {pairs[0]['a']}) is {probability(pairs[0]['p_greater'])}.{caveat}"
+            f"P(α is greater in “{pair['a']}”) is {probability(pair['p_greater'])}.{caveat}"
         )
     return (
-        f"{differing} of {len(pairs)} pairs of conditions differ, where one in ten would by chance.{caveat}"
+        f"Of the {len(pairs)} pairs of conditions, {differing or 'none'} clearly "
+        f"differ{'s' * (differing < 2)}. If all had the same α, about one pair in ten would.{caveat}"
     )
 
 
@@ -154,42 +161,38 @@ def verdicts(reading: Summary) -> list[str]:
         return []
     if len(reading["conditions"]) == 1:
         return [reading["conditions"][0]["verdict"]["message"]]
-    return [
-        f"At {group[0]['label']}: {group[0]['verdict']['message']}"
-        if len(group) == 1
-        else f"{_which(group, len(reading['conditions']))}: {group[0]['verdict']['label'].lower()}."
-        for group in kinds.values()
-    ]
+    groups = sorted(kinds.values(), key=len)
+    lines = []
+    for group in groups:
+        verdict, labels = group[0]["verdict"], [f"“{condition['label']}”" for condition in group]
+        if len(groups) == 1:
+            labels = ["every condition"]
+        elif len(group) > _MOST_NAMED:
+            more = [*labels[: _MOST_NAMED - 1], f"{len(group) - _MOST_NAMED + 1} more"]
+            labels = [f"the other {len(group)} conditions"] if group is groups[-1] else more
+        said = f"the verdict on the chooser is “{verdict['label'].lower()}”."
+        lines.append(
+            f"In {listing(labels)}" + (f": {verdict['message']}" if len(group) == 1 else f", {said}")
+        )
+    return lines
 
 
-def _which(group: list[Summary], conditions: int) -> str:
-    if len(group) == conditions:
-        return "In every condition, the verdict on the chooser is"
-    labels = [condition["label"] for condition in group]
-    named = (
-        labels
-        if len(labels) <= _MOST_NAMED
-        else [*labels[: _MOST_NAMED - 1], f"{len(labels) - _MOST_NAMED + 1} more"]
-    )
-    return f"At {listing(named)}"
-
-
-def main_table(reading: Summary, by: list[str]) -> tuple[list[str], list[list[str]]]:
+def main_table(reading: Summary, by: list[str]) -> Rows:
     conditions = reading["conditions"]
     names = [name for name, _ in models_of(reading, conditions[0])]
     alphas = [f"α, {name}" for name in names] if len(names) > 1 else ["α [90%]"]
     rows = []
     for condition in conditions:
         fits = [fit for _, fit in models_of(reading, condition)]
-        doubt = "" if fits[0]["alpha"]["reliable"] else " (unreliable)"
+        unsure = doubt(fits[0]["alpha"]["reliable"])
         failures = sum(not check["passed"] for check in fits[0]["checks"])
         rows.append(
             [
                 condition["label"],
                 f"{condition['n_choices']:,}",
                 *(span(fit["alpha"]) for fit in fits),
-                percent(fits[0]["p_best"]["median"]) + doubt,
-                percent(fits[0]["captured_share"]["median"]) + doubt,
+                percent(fits[0]["p_best"]["median"]) + unsure,
+                percent(fits[0]["captured_share"]["median"]) + unsure,
                 f"{failures} failed" if failures else "pass",
             ]
         )

@@ -1,0 +1,211 @@
+"""The tables of a fit's page."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from seusens.report.fit.words import TERMS, lead, models_of
+from seusens.report.numbers import number, percent, probability, span, tenths, two_places
+from seusens.report.tables import Rows, doubt, marked, track
+
+Summary = dict[str, Any]
+
+MOST_SUBJECTS = 100
+_NAMES = {"alpha": "α", "rho": "ρ", "risk_aversion": "risk aversion", "loss_aversion": "loss aversion"}
+_PARAMETERS = _NAMES | {
+    "omega": "ω, for risky choices",
+    "kappa": "κ = ω / α",
+    "size_slope": "log α per option",
+}
+_ESTIMATES = {
+    "lapse": "share of answers made at random",
+    "position": "log odds in favour of the first option",
+    "ambiguity": "aversion: 0 is neutral, 1 about worst-case",
+    "repetition": "share of repeats that copy the first answer",
+}
+
+
+def named_fits(reading: Summary) -> list[tuple[str, Summary]]:
+    several = len(reading["conditions"]) > 1
+    return [
+        (f"{condition['label']}, " * several + f"{name} model", fit)
+        for condition in reading["conditions"]
+        for name, fit in models_of(reading, condition)
+    ]
+
+
+def slopes(reading: Summary) -> Rows:
+    chances = ("p_negative", "p_monotone_decreasing", "p_monotone_increasing")
+    rows = [
+        [
+            name + doubt(trend["reliable"]),
+            span(trend["slope"]),
+            span(trend["log_slope"] | trend["log_slope"]["by_problem"]),
+            *(probability(trend[key]) for key in chances),
+        ]
+        for name, trend in models_of(reading, reading["trend"])
+    ]
+    header = ["Model", "Slope of α", "Slope of log α, allowing for the problems asked"]
+    return [*header, "P(slope\xa0<\xa00)", "P(always falling)", "P(always rising)"], rows
+
+
+def alphas(reading: Summary, by: list[str]) -> Rows:
+    by_label = {c["label"]: models_of(reading, c) for c in reading["conditions"]}
+    high = max(fit["alpha"]["q95"] for models in by_label.values() for _, fit in models)
+    rows = [
+        [
+            label,
+            Markup().join(track(fit["alpha"], 0, high, name * (len(models) > 1)) for name, fit in models),
+            "\n".join(span(fit["alpha"]) for _, fit in models),
+        ]
+        for label, models in by_label.items()
+    ]
+    return [", ".join(by) or "Condition", f"From 0 to {number(high)}", "α"], rows
+
+
+def coefficients(regression: Summary) -> Rows:
+    terms = regression["coefficients"][1:]
+    reach = max((abs(term[end]) for term in terms for end in ("q05", "q95")), default=1)
+    rows = [
+        [
+            term["term"],
+            track(term, -reach, reach),
+            span(term),
+            f"[{number(term['by_problem']['q05'])}, {number(term['by_problem']['q95'])}]",
+            probability(term["p_negative"]),
+        ]
+        for term in terms
+    ]
+    return ["Term", "", "Change in log α", "Allowing for the problems asked", "P(below\xa00)"], rows
+
+
+def pairs(trend: Summary) -> Rows:
+    clear = {"up": "A is greater", "down": "B is greater", "unclear": "no"}
+    rows = [
+        [pair["a"], pair["b"], span(pair["ratio"]), probability(pair["p_greater"]), clear[pair["direction"]]]
+        for pair in trend["pairwise"]
+    ]
+    return ["A", "B", "α of A over α of B", "P(A\xa0greater)", "Clear difference"], rows
+
+
+def subjects(individuals: list[Summary]) -> Rows:
+    """All of them or, of too many, those at either end of α."""
+    if len(individuals) > MOST_SUBJECTS:
+        ranked = sorted(individuals, key=lambda each: each["alpha"]["median"])
+        individuals = ranked[: MOST_SUBJECTS // 2] + ranked[-MOST_SUBJECTS // 2 :]
+    keys = [key for key in _NAMES if key in individuals[0]]
+    rows = [
+        [
+            each["label"] + doubt(each["reliable"]),
+            f"{each['n_choices']:,}",
+            *(span(each[key]) for key in keys),
+        ]
+        for each in individuals
+    ]
+    return ["Subject", "Choices", *map(_NAMES.__getitem__, keys)], rows
+
+
+def greatest_loss(reading: Summary) -> float:
+    losses = (lost for c in reading["conditions"] for lost in c["adjusted"]["lost_utility"].values())
+    return max(0.02, *(lost["q95"] for lost in losses))
+
+
+def losses(fit: Summary, high: float) -> Rows:
+    rows = [
+        [
+            TERMS[cause],
+            track(lost, 0, high),
+            span(lost, tenths) + doubt(fit["alpha"]["reliable"]),
+            *(
+                [span(fit[cause], two_places), _ESTIMATES[cause]]
+                if cause in fit
+                else [span(fit["alpha"]), "α"]
+            ),
+        ]
+        for cause, lost in fit["lost_utility"].items()
+    ]
+    if "repetition" in fit:
+        rows.append(["repeats", "", "", span(fit["repetition"], two_places), _ESTIMATES["repetition"]])
+    return ["Cause", "", "Lost", "Estimate", "What is estimated"], rows
+
+
+def controls(reading: Summary) -> Rows:
+    fitted = [control for control in reading["controls"] if "error" not in control]
+    rows = []
+    for control in fitted:
+        fit, known = control.get("adjusted", control), control["identified"]
+        rows.append(
+            [
+                Markup('<b>{name}</b><div class="muted">{description}</div>').format(**control),
+                "\n".join(span(each["alpha"]) for each in (control.get("adjusted"), control) if each),
+                *(percent(fit[key]["median"]) for key in ("p_best", "captured_share")),
+                marked("Recognised." if known else "Not recognised.", known)
+                + f" {control['verdict']['label']}.",
+            ]
+        )
+    alpha = "α, adjusted and plain" if any("adjusted" in control for control in fitted) else "α"
+    return ["Chooser", alpha, "p_best", "Captured", "Read as"], rows
+
+
+def parameters(reading: Summary) -> Rows:
+    conditions = reading["conditions"]
+    keys = [key for key in _PARAMETERS if key != "alpha" and key in conditions[0]]
+    rows = [[c["label"], *(span(lead(reading, c)[key]) for key in keys)] for c in conditions if keys]
+    return ["Condition", *map(_PARAMETERS.__getitem__, keys)], rows
+
+
+def alternatives(fit: Summary, stated: bool) -> Rows:
+    rows = [
+        [
+            row["label"],
+            track(row["eta"], 0, 1),
+            span(row["eta"]),
+            f"{percent(row['chosen'] / row['offered'])} of {row['offered']:,}",
+            *([number(row["expected_value"]), span(row["certainty_equivalent"])] if stated else []),
+        ]
+        for row in fit["alternatives"]
+    ]
+    header = ["Alternative", "", "η", "Chosen when offered"]
+    return header + ["Expected value", "Certainty equivalent"] * stated, rows
+
+
+def diagnostics(reading: Summary) -> Rows:
+    rows = []
+    for name, fit in named_fits(reading):
+        found = fit["diagnostics"]
+        worst = max((each["rhat"] or 0 for each in found["parameters"].values()), default=0)
+        run = "; ".join([f"{found['draws']:,} draws", *found["steps"]])
+        problems = (Markup("<br>") + marked("Unreliable:", False) + f" {text}" for text in found["problems"])
+        rows.append(
+            [
+                name,
+                number(fit["alpha"]["ess_bulk"]),
+                *(f"{rhat:.3f}" if rhat else "n/a" for rhat in (fit["alpha"]["rhat"], worst)),
+                *(f"{found[key]:,}" for key in ("divergences", "at_depth_limit")),
+                number(found["ebfmi"]),
+                Markup().join([run, *problems]),
+            ]
+        )
+    return ["Fit", "ESS of α", "R̂ of α", "Worst R̂", "Divergent", "At depth limit", "E-BFMI", "Run"], rows
+
+
+def prediction(reading: Summary) -> Rows:
+    rows = [
+        [
+            name + doubt(fit["alpha"]["reliable"]),
+            f"{number(fit['loo']['elpd'])} ± {number(fit['loo']['se'])}",
+            number(fit["loo"]["p_loo"]),
+            f"{fit['loo']['n_high_pareto_k']:,}",
+            *(two_places(fit["prior_sensitivity"][key] or 0) for key in ("prior", "likelihood")),
+        ]
+        for name, fit in named_fits(reading)
+    ]
+    header = ["Fit", "elpd (LOO) ± se", "Effective parameters", "Choices with high Pareto k"]
+    return [*header, "Sensitivity to prior", "To likelihood"], rows
+
+
+def counts(summary: Summary) -> Rows:
+    keys = ("n_choices", "n_missing", "n_problems", "n_alternatives", "n_subjects")
+    rows = [[c["label"], *(f"{c[key]:,}" for key in keys)] for c in summary["conditions"]]
+    header = ["Choices", "Missing answers", "Problems", "Alternatives", "Subjects"]
+    return [", ".join(summary["by"]) or "Condition", *header], rows

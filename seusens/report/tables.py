@@ -1,0 +1,63 @@
+"""What every table shares: its shape, its marked cells, and how its columns are set on a page."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+from rich.cells import cell_len
+
+Rows = tuple[list[str], list[list[str]]]
+"""A header, and rows of text."""
+
+_NUMERIC = re.compile(r"([-−+<>±×%.,\[\]\s\d]|\de|at least|of|n/a|none|pass|fail(ed)?|\(unreliable\))*")
+_LONG, _PHONE = 18, 50  # in letters
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+
+def doubt(sound: bool) -> str:
+    return "" if sound else " (unreliable)"
+
+
+def marked(text: str, passed: bool) -> Markup:
+    return Markup('<span class="{}">{}</span>').format("pass" if passed else "fail", text)
+
+
+def track(
+    found: Mapping[str, Any], low: float, high: float, kind: str = "", scale: Callable[[float], float] = float
+) -> Markup:
+    """A median and its interval between `low` and `high`, or an open bar from a lower limit."""
+
+    def at(value: float) -> float:
+        share = (scale(min(max(value, low), high)) - scale(low)) / ((scale(high) - scale(low)) or 1)
+        return round(100 * share, 1)
+
+    start, end, dot = at(found["q05"]), at(found["q95"]), at(found["median"])
+    if found.get("unbounded"):
+        kind, end, dot = f"{kind} open", 100, start
+    zero = f'<u style="left:{at(0)}%"></u>' if low < 0 else ""
+    marks = f'{zero}<i style="left:{start}%;right:{100 - end:.1f}%"></i><b style="left:{dot}%"></b>'
+    return Markup(f'<div class="track {kind}">{marks}</div>')
+
+
+def layout(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[list[str], bool]:
+    """Each column's CSS class, and whether the table is too wide for a phone."""
+    kinds, total = [], 0
+    for place, (name, *cells) in enumerate(zip(header, *rows, strict=True)):
+        texts = [cell.striptags() if isinstance(cell, Markup) else cell for cell in cells]
+        width = max((cell_len(line) for text in texts for line in text.splitlines()), default=0)
+        if any(isinstance(cell, Markup) and not text for cell, text in zip(cells, texts, strict=True)):
+            kind, width = "drawn", 12
+        elif place and all(map(_NUMERIC.fullmatch, texts)):
+            kind = "number"
+        else:
+            kind, width = ("long", _LONG) if width > _LONG else ("short", width)
+        kinds.append(kind)
+        total += 2 + max([width, *map(cell_len, name.split())])
+    return kinds, total > _PHONE
