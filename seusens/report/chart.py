@@ -20,7 +20,8 @@ BLUE, ORANGE, GREEN, PURPLE, RED = "#1f5fa8", "#d9772b", "#2c8a62", "#7a5aa6", "
 Values = Iterable[float]
 _MOST_TICKS = 6
 _CSS = (
-    f"text{{font:13px system-ui,sans-serif!important;fill:{INK};text-anchor:middle}} .y text{{text-anchor:end}}"
+    f"text{{font:13px system-ui,sans-serif!important;fill:{INK};text-anchor:middle}}"
+    ".y text{text-anchor:end}"
     "rect{fill:none} path{fill:none;stroke-linecap:round;stroke-linejoin:round} .axis path{stroke:#e6e9ef}"
 )
 
