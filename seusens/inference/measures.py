@@ -13,9 +13,13 @@ _EXACT = 1e12  # a factor on α that leaves no imprecision
 CAUSES = ("imprecision", "lapse", "position", "ambiguity")
 
 
+def without_ambiguity(params: Params) -> Params:
+    return params | {"ambiguity": 0 * params["alpha"]}
+
+
 def seu_eta(rule: Rule, params: Params) -> np.ndarray:
     """Expected utility by the SEU standard, which takes no attitude to ambiguity: (draws, trials, slots)."""
-    return rule.menu_eta(params | {"ambiguity": 0 * params["alpha"]})
+    return rule.menu_eta(without_ambiguity(params))
 
 
 def shortfall(rule: Rule, eta: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """One model to its posterior, by a run that extends or retunes itself until it is sound."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,10 +14,11 @@ from seusens.inference.effort import QUICK, Effort, affordable_gradients, effort
 from seusens.inference.modes import NEGLIGIBLE, relative_mass
 from seusens.models.model import Model
 from seusens.models.rule import Rule, take_draws
-from seusens.models.stan.program import Program
+from seusens.models.stan.program import Program, program_name
 from seusens.models.utility import Params
+from seusens.progress import Progress
 
-__all__ = ["QUICK", "Effort", "Posterior", "sample_posterior"]
+__all__ = ["QUICK", "Effort", "Posterior", "prepare_programs", "sample_posterior"]
 
 _RETUNED_ACCEPTANCE = (0.92, 0.99)
 _RETUNED_WARMUP = 300
@@ -38,6 +40,12 @@ class Posterior:
 
     def by_condition(self) -> list[tuple[Rule, Params]]:
         return [(rule, self.model.for_condition(self.params, i)) for i, rule in enumerate(self.model.rules)]
+
+
+def prepare_programs(models: Iterable[Model], engine: Engine, progress: Progress) -> None:
+    """Build the Stan programs once, before the workers all ask for them."""
+    for program in sorted(set(map(program_name, models))):
+        engine.prepare(stan_program(program), progress)
 
 
 def sample_posterior(

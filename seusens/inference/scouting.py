@@ -1,4 +1,4 @@
-"""A short trial on a few subjects, before an adjusted model is fitted to many.
+"""A short trial on a few subjects, before a lapse term is fitted to many.
 
 Lapses excuse any one answer, so a subject can be fitted as all but deterministic. Their likelihood is then a
 staircase, on which the sampler needs thousands of steps a draw.
@@ -9,16 +9,30 @@ from dataclasses import replace
 import numpy as np
 
 from seusens.engines.base import Engine
-from seusens.inference.effort import Effort, options_in
+from seusens.inference.effort import Effort, affordable_gradients, effort_for, options_in
 from seusens.inference.sampling import sample_posterior
 from seusens.models.model import Model
+from seusens.models.plan import Plan
 
 _SUBJECTS = 40
 _WORTH_SCOUTING = 10_000  # options
 _TRIAL = Effort(chains=2, warmup=150, draws=30, max_depth=7, retunes=0, extensions=0)
 
 
-def is_tractable(model: Model, engine: Engine, seed: int, threads: int) -> bool:
+def scouted(plan: Plan, engine: Engine, seed: int, threads: int) -> Plan:
+    """The plan, less its lapse term if that is beyond the sampler."""
+    if all(_is_tractable(model, engine, seed, threads) for model in plan.adjusted):
+        return plan
+    rest = tuple(map(_without_lapses, plan.adjusted))
+    return replace(plan, adjusted=rest if any(m.spec.adjustments for m in rest) else (), lapse_omitted=True)
+
+
+def _without_lapses(model: Model) -> Model:
+    terms = tuple(term for term in model.spec.adjustments if term != "lapse")
+    return replace(model, spec=replace(model.spec, adjustments=terms))
+
+
+def _is_tractable(model: Model, engine: Engine, seed: int, threads: int) -> bool:
     many = model.spec.subjects and len(model.subjects) > 1.5 * _SUBJECTS
     if not many or options_in(model) < _WORTH_SCOUTING:
         return True
@@ -34,4 +48,8 @@ def is_tractable(model: Model, engine: Engine, seed: int, threads: int) -> bool:
     trial = sample_posterior(
         replace(model, conditions=few).without_absent_subjects(), engine, seed, _TRIAL, threads
     )
-    return trial.diagnostics.at_depth_limit < trial.diagnostics.draws / 2
+    # A trajectory's steps grow as the fourth root of the number of parameters.
+    steps, effort = trial.stats["n_steps"].mean() / share**0.25, effort_for(model)
+    needed = steps * effort.chains * (effort.warmup + effort.draws)
+    cut_short = trial.diagnostics.at_depth_limit >= trial.diagnostics.draws / 2
+    return not cut_short and bool(needed < affordable_gradients(model, effort))

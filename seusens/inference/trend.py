@@ -14,7 +14,7 @@ from seusens.inference.summaries import estimate, interval
 from seusens.models.rule import thinned
 
 MOST_COMPARED = 40
-_Z_95 = 1.6449
+Z_95 = 1.6449
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,8 @@ class Quantities:
         draws, influence = self.draws @ weights, self.influence @ weights
         found = interval(draws)
         error = float(np.linalg.norm(influence - influence.mean()))
-        low = min(found["q05"], found["median"] - _Z_95 * error)
-        high = max(found["q95"], found["median"] + _Z_95 * error)
+        low = min(found["q05"], found["median"] - Z_95 * error)
+        high = max(found["q95"], found["median"] + Z_95 * error)
         return found | {
             "p_negative": float((draws < 0).mean()),
             "by_problem": {"se": error, "q05": low, "q95": high},

@@ -1,8 +1,8 @@
 """Which trials repeat an earlier one, and which rows of a table are alike."""
 
 import numpy as np
-import pandas as pd
 
+from seusens.data import arrays
 from seusens.data.choice_set import EMPTY, ChoiceSet
 
 FRESH = -1
@@ -10,21 +10,11 @@ FRESH = -1
 
 
 def group_rows(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Number the distinct rows of these small-integer columns in order of appearance.
+    """Number the distinct rows of these columns in order of appearance.
 
     Returns each row's group and each group's first row. A matrix counts as its columns.
     """
-    key, size = np.zeros(len(columns[0]), dtype=np.int64), 1
-    for column in (part for block in columns for part in np.atleast_2d(block.T)):
-        digits = column.astype(np.int64) - column.min(initial=0)
-        base = int(digits.max(initial=0)) + 1
-        if size * base >= 2**62:
-            key, size = pd.factorize(key)[0], len(key)
-        key, size = key * base + digits, size * base
-    group, distinct = pd.factorize(key)
-    first = np.empty(len(distinct), dtype=np.int64)
-    first[group[::-1]] = np.arange(len(group))[::-1]
-    return group, first
+    return arrays.group((part for block in columns for part in np.atleast_2d(block.T)), len(columns[0]))
 
 
 def sum_by(group: np.ndarray, values: np.ndarray, groups: int) -> np.ndarray:

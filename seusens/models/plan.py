@@ -24,7 +24,7 @@ class Plan:
     adjusted: tuple[Model, ...]  # empty under --no-adjust or a published model
     standardised: bool
     notes: tuple[str, ...]
-    intractable: bool = False  # the adjusted models were given up before sampling
+    lapse_omitted: bool = False  # as too slow to sample
 
     @property
     def spec(self) -> Spec:

@@ -65,7 +65,7 @@ class HalfNormal:
 
 @dataclass(frozen=True)
 class Rayleigh:
-    """For standard deviations: it keeps off 0, and has a light tail. A mode for each entry of the last axis."""
+    """For standard deviations, along the last axis. It keeps off 0, and has a light tail."""
 
     modes: tuple[float, ...]
 

@@ -10,7 +10,7 @@ from seusens.checks.verdict.habits import label_ranks
 from seusens.data.load import load
 from seusens.models.options import ModelOptions
 from seusens.models.plan import plan_models
-from tests.ppc.planted import answered_with, fitted, plan_on
+from tests.ppc.planted import answered_by, answered_with, fitted, plan_on
 from tests.zoo import ZOO, zoo_model
 
 
@@ -35,6 +35,23 @@ def test_each_control_is_named_on_the_ellsberg_design(ellsberg, name):
     found = control_on(ellsberg, name, adjusted=name != "maximiser")  # whose adjusted fit is slow
     assert found.code == CONTROLS[name].code
     assert found.seu_sensitive is (name in ("maximiser", "softmax", "lapsing"))
+
+
+def test_repeats_help_to_name_a_random_chooser_unless_they_are_copies(ellsberg):
+    def codes(copying):
+        values = {"alpha": 1e-9, "repetition": copying, "spec": {"adjustments": ("repetition",)}}
+        answers = (answered_by(ellsberg.plain[0], np.random.default_rng(i), **values) for i in range(10))
+        return [verdict_on(ellsberg, each, adjusted=False).code for each in answers]
+
+    assert codes(0).count("random") >= 9
+    assert "inconclusive" in codes(1)
+
+
+def test_no_departure_is_claimed_from_chains_that_disagree():
+    plan = plan_on()
+    answers = CONTROLS["lapsing"].answer(plan.plain[0], np.random.default_rng(0)).conditions
+    fits = [fitted(replace(model, conditions=answers)) for model in (plan.plain[0], plan.adjusted[0])]
+    assert (verdict(*fits).code, verdict(*fits, ["lapse"]).code) == ("lapsing", "softmax")
 
 
 def test_gpt4o_tracks_utility_and_avoids_ambiguity(ellsberg):
@@ -90,7 +107,7 @@ def test_controls_answer_every_design(name):
 
 
 def test_scores_leave_out_what_the_design_cannot_show():
-    scores = score_controls(plan_on(repeats=1, utility="linear", adjust="lapse"), 0, "stanli", 0, 1)
+    scores = score_controls(plan_on(repeats=1, utility="linear", adjust="lapse"), "stanli", 0, 1)
     named = {score["name"]: score for score in json.loads(json.dumps(scores, allow_nan=False))}
     assert set(CONTROLS) - set(named) == {"maxmin"}
     assert named["softmax"]["captured_share"]["median"] == pytest.approx(0.8, abs=0.15)

@@ -26,7 +26,6 @@ _INFERRED_EFFORT = replace(QUICK, retunes=0, extensions=0, target_accept=0.85)
 
 def score_controls(
     plan: Plan,
-    condition_index: int = 0,
     engine: str | Engine = "stanli",
     seed: int = 0,
     jobs: int | None = None,
@@ -37,7 +36,7 @@ def score_controls(
     An entry has `name`, `description`, `alpha`, `p_best`, `captured_share`, the same three under `adjusted`
     if the plan has that model, `verdict`, and `identified`. If its fit failed, it has `error` in their place.
     """
-    models = [alone(each, condition_index) for each in (plan.plain, plan.adjusted) if each]
+    models = [_first_condition(each[0]) for each in (plan.plain, plan.adjusted) if each]
     controls = [control for control in CONTROLS.values() if control.distinct_on(models[0].rules[0])]
     task = partial(
         _score, models, [c.name for c in controls], engine if isinstance(engine, str) else engine.name
@@ -52,10 +51,9 @@ def score_controls(
     ]
 
 
-def alone(models: tuple[Model, ...], condition_index: int) -> Model:
-    """One condition's model, apart from any regression that joins it to the others."""
-    model, choices = [(model, choices) for model in models for choices in model.conditions][condition_index]
-    return Model(replace(model.spec, regression=None), (choices,))
+def _first_condition(model: Model) -> Model:
+    """Apart from any regression that joins it to the others."""
+    return Model(replace(model.spec, regression=None), model.conditions[:1])
 
 
 def _score(
@@ -68,7 +66,8 @@ def _score(
         sample_posterior(replace(model, conditions=answers), get_engine(engine), stream, effort)
         for model, stream in zip(models, sampling, strict=False)
     ]
-    found = verdict(*(posterior.by_condition()[0] for posterior in posteriors))
+    fits = [posterior.by_condition()[0] for posterior in posteriors]
+    found = verdict(fits[0], fits[1] if adjusted else None, posteriors[-1].diagnostics.unmixed)
     score = _numbers(plain) | ({"adjusted": _numbers(adjusted[0])} if adjusted else {})
     return {"json": dumps(score | {"verdict": found.to_dict(), "identified": found.code == control.code})}
 

@@ -17,11 +17,10 @@ _ADVICE = (
 
 
 class Gains(NamedTuple):
-    """Of expected utility over random choice. The tails and the sd are those of random choice."""
+    """Of expected utility over random choice. The tails are those of random choice."""
 
     p_above: float
     p_below: float
-    sd: float
     total: float
     expected: float
     attainable: float
@@ -34,7 +33,8 @@ class DirectionCheck:
         c = self._choices = rule.choices
         stated = (rule.stated[c.menus] | ~c.offered).all(axis=1)
         self.applies = bool(stated.any())
-        self.used = (rule.first_answer == FRESH) & (stated if self.applies else True)
+        self.judged = stated | (not self.applies)
+        self.used = self.judged & (rule.first_answer == FRESH)
         self._chance = c.offered / c.menu_sizes[:, None]
         self._blocks: list[np.ndarray] = []
 
@@ -46,7 +46,7 @@ class DirectionCheck:
         total = np.einsum("dts,ts->d", gain, self._choices.counts * self.used[:, None])
         moments = Moments.of(gain, self._chance * answers[:, None])
         expected, attainable = (gain * fitted.p).sum(axis=2) @ answers, gain.max(axis=2) @ answers
-        self._blocks.append(np.array([*moments.tails(total), moments.sd, total, expected, attainable]))
+        self._blocks.append(np.array([*moments.tails(total), total, expected, attainable]))
 
     def means(self) -> Gains:
         return Gains(*np.concatenate(self._blocks, axis=1).mean(axis=1).tolist())

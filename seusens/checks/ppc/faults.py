@@ -45,7 +45,7 @@ def faults_of(rule: Rule, params: Params) -> list[Fault]:
 def _remedy(rule: Rule, term: str) -> str:
     if term in rule.spec.adjustments:
         return f"The {term} term does not capture all of it, so read α as an average."
-    return f"Read the adjusted model, which has a {term} term."
+    return f"A model with the {term} adjustment allows for it."
 
 
 def _utility_gap(rule: Rule, params: Params) -> Fault | None:
@@ -65,7 +65,7 @@ def _utility_gap(rule: Rule, params: Params) -> Fault | None:
 
     remedy = "Quote p_best beside it." if rule.spec.infers_beliefs else "Try another --utility."
     advice = "One α does not fit both close and clear choices, so it depends on the menus asked. "
-    advice += remedy if rule.spec.adjustments else "See the adjusted model."
+    advice += remedy if rule.spec.adjustments else "Lapses can cause this."
     return Fault("utility_gap", probes, advice, advice)
 
 
@@ -148,7 +148,7 @@ def _ambiguity(rule: Rule) -> Fault | None:
         spread = (rule.utilities(fitted.params)[:, lotteries.branches] * width).sum(axis=2)
         return [Probe("The option with the vaguest probabilities", vaguest, spread[:, c.menus])]
 
-    advice = "ambiguity, which this model counts as noise. Read the adjusted model, which estimates it."
+    advice = "ambiguity, which this model counts as noise. The ambiguity adjustment estimates it."
     return Fault("ambiguity", probes, f"The chooser seeks {advice}", f"The chooser avoids {advice}")
 
 

@@ -11,13 +11,12 @@ import numpy as np
 import pandas as pd
 
 from seusens.checks.ppc.free_values import SCALES, free_value_predictions
-from seusens.engines import get_engine, stan_program
+from seusens.engines import get_engine
 from seusens.errors import InputError
 from seusens.inference.runner import run_many
-from seusens.inference.sampling import QUICK, sample_posterior
+from seusens.inference.sampling import QUICK, prepare_programs, sample_posterior
 from seusens.models.model import Model
 from seusens.models.rule import Rule
-from seusens.models.stan.program import program_name
 from seusens.models.utility import Params
 from seusens.progress import Progress, silent
 
@@ -57,8 +56,7 @@ def hold_out(
     """A model that has fewer problems than `folds` leaves out one at a time."""
     if not 2 <= folds <= MOST_FOLDS:
         raise InputError(f"--folds must be from 2 to {MOST_FOLDS}, or 0 for no refits, and not {folds}.")
-    for program in sorted(set(map(program_name, models))):
-        get_engine(engine).prepare(stan_program(program), progress)
+    prepare_programs(models, get_engine(engine), progress)
     plans = [_folds_of(model, folds, seed) for model in models]
     tasks = [(number, held) for number, plan in enumerate(plans) for held in plan]
     outcomes = run_many(

@@ -6,7 +6,8 @@ import numpy as np
 
 from seusens.checks.ppc.direction import DirectionCheck
 from seusens.checks.ppc.scores import Fitted, fitted_blocks
-from seusens.inference.measures import shortfall
+from seusens.data.choice_set import ChoiceSet
+from seusens.inference.measures import shortfall, without_ambiguity
 from seusens.models import beliefs
 from seusens.models.grouping import FRESH
 from seusens.models.rule import Rule, thinned
@@ -22,15 +23,11 @@ class Gain:
     """Of expected utility over random choice, as a share of what is attainable."""
 
     share: float
-    sd: float  # under random choice
+    bound: float  # that the share, or its negative, is surely under
     p_above: float  # that random choice gains as much
     p_below: float
     z_shuffled: float  # against the same favourites, dealt to the alternatives at random
     z_unexplained: float  # against what the model leaves unexplained of each alternative's appeal
-
-
-def without_ambiguity(params: Params) -> Params:
-    return params | {"ambiguity": 0 * params["alpha"]}
 
 
 def gain_of(rule: Rule, params: Params) -> Gain:
@@ -43,6 +40,7 @@ def gain_of(rule: Rule, params: Params) -> Gain:
         gain += check.gains(standard).sum(axis=0)
         p += fitted.p.sum(axis=0)
         draws += len(fitted.p)
+    bound = _bound(c, gain / draws * check.judged[:, None])
     gain, asked = gain / draws * check.used[:, None], c.answers[:, None] * check.used[:, None]
 
     def by_alternative(values: np.ndarray) -> np.ndarray:
@@ -55,9 +53,17 @@ def gain_of(rule: Rule, params: Params) -> Gain:
     correlation = appeal @ merit / max(float(np.linalg.norm(appeal) * np.linalg.norm(merit)), _TINY)
     missed = float(np.linalg.norm(by_alternative((c.counts - p / draws * asked) * gain)))
     found = check.means()
-    share, sd = (x / max(found.attainable, _TINY) for x in (found.total, found.sd))
+    share = found.total / max(found.attainable, _TINY)
     z_shuffled = float(correlation * np.sqrt(np.count_nonzero(offers) - 1))
-    return Gain(share, sd, found.p_above, found.p_below, z_shuffled, found.total / max(missed, _TINY))
+    return Gain(share, bound, found.p_above, found.p_below, z_shuffled, found.total / max(missed, _TINY))
+
+
+def _bound(c: ChoiceSet, gain: np.ndarray) -> float:
+    """Two standard errors beyond the share. Repeats count as far as their answers differ."""
+    by_problem = np.bincount(c.problem, (gain * c.counts).sum(axis=1))
+    at_random = (gain**2).sum(axis=1) / c.menu_sizes @ c.answers
+    error = np.sqrt(max(by_problem @ by_problem, at_random))
+    return float((abs(by_problem.sum()) + 2 * error) / max(gain.max(axis=1) @ c.answers, _TINY))
 
 
 def has_favourites(rule: Rule) -> bool:

@@ -1,6 +1,5 @@
 """Ways of answering that never look at what the options offer."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ from scipy.special import xlogy
 
 from seusens.checks.ppc.scores import is_best
 from seusens.data.choice_set import ChoiceSet
+from seusens.data.spelling import natural_order
 
 _SHARES = np.linspace(0, 1, 101)
 
@@ -28,9 +28,7 @@ class Habit:
 
 def label_ranks(labels: np.ndarray) -> np.ndarray:
     """Each label's place in the order in which a person sorts them: a2 before a10."""
-    parts = [re.split(r"(\d{1,18})", str(label).casefold()) for label in labels]
-    keys = [[int(part) if index % 2 else part for index, part in enumerate(each)] for each in parts]
-    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+    return np.argsort(natural_order(np.array([str(label).casefold() for label in labels], dtype=object)))
 
 
 def strongest_habit(choices: ChoiceSet) -> Habit:

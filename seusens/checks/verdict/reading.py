@@ -1,5 +1,6 @@
 """From the evidence to one verdict. Rival explanations are tried first, and expected utility last."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -57,8 +58,8 @@ class Verdict:
         return asdict(self) | {"label": self.label}
 
 
-def verdict(plain: Fit, adjusted: Fit | None = None) -> Verdict:
-    """Each argument is one condition's rule and draws."""
+def verdict(plain: Fit, adjusted: Fit | None = None, unmixed: Collection[str] = ()) -> Verdict:
+    """A fit is one condition's rule and draws. No departure is claimed from an `unmixed` parameter."""
     fits = [(rule.merged, params) for rule, params in filter(None, (plain, adjusted))]
     rule, params = fits[-1]
     anchored, habit = bool(rule.stated.any()), strongest_habit(rule.choices)
@@ -71,7 +72,7 @@ def verdict(plain: Fit, adjusted: Fit | None = None) -> Verdict:
     gain = evidence.gain_of(rule, params)
     clear = not anchored or _beyond_favourites(gain) or not evidence.has_favourites(rule)
     if gain.p_above < _SIGNIFICANT and clear:
-        departures = _departures(rule, params)
+        departures = _departures(rule, {name: x for name, x in params.items() if name not in unmixed})
         return _sensitive(gain, departures, misses, rule) if anchored else _consistent(departures)
     if anchored and gain.p_below < _SIGNIFICANT and clear:
         return Verdict(
@@ -192,7 +193,7 @@ def _unexplained(gain: Gain, habit: Habit, rule: Rule) -> Verdict:
             f"The chooser has clear favourites, which the model does not explain. {gained}, as a ranking "
             "unrelated to expected utility could by luck.",
         )
-    if abs(gain.share) + 2 * gain.sd < _SMALL_GAIN:
+    if gain.bound < _SMALL_GAIN:
         return Verdict("random", False, f"The choices cannot be told from random ones. {gained}.")
     return Verdict(
         "inconclusive", None, f"{gained}, but with so few choices that could be luck. Collect more."

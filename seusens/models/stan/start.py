@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seusens.models import spec as parts
+from seusens.models.grouping import FRESH
 from seusens.models.model import Model
 from seusens.models.stan.data import Data
 from seusens.models.stan.pilot import Pilot
@@ -59,6 +60,7 @@ def family_starts(model: Model, pilot: Pilot, data: Data) -> dict[str, Start]:
     spec, conditions, subjects = model.spec, data["C"], data["P"]
     answers = np.array([condition.n_choices for condition in model.conditions])
     noise = 1 / np.sqrt(1 + answers / 25)  # of a logit that all of a condition's answers inform
+    repeats = np.array([(rule.first_answer != FRESH).sum() for rule in model.rules])
     cell_width, trait_width = pilot.log_alpha_sd, _trait_widths(model, pilot)
     if subjects:
         among = pilot.subject_sd / np.sqrt(subjects)
@@ -87,6 +89,6 @@ def family_starts(model: Model, pilot: Pilot, data: Data) -> dict[str, Start]:
         "ambiguity": Start(0, noise[: conditions * data["ambiguous"]]),
         "lapse": Start(-3, np.sqrt(noise[: conditions * data["lapses"]]) * 1.5, _rate),
         "position_steps": Start(0, np.outer(noise, np.ones(max(data["W"] - 1, 0))), _by_column),
-        "repetition": Start(-1, noise[: conditions * data["repeats"]] * 1.5, _rate),
+        "repetition": Start(-1, 1.5 / np.sqrt(1 + repeats[: conditions * data["repeats"]] / 15), _rate),
     }
     return starts

@@ -8,10 +8,10 @@ from seusens.checks.backends import FOR_INTERVALS, FOR_RANKS, StanBackend
 from seusens.checks.generators import Generator
 from seusens.checks.replications import Running
 from seusens.checks.sbc import calibrate
-from seusens.engines import get_engine, stan_program
+from seusens.engines import get_engine
 from seusens.errors import InputError
 from seusens.inference.provenance import FORMAT_VERSION, provenance
-from seusens.models.stan.program import program_name
+from seusens.inference.sampling import prepare_programs
 from seusens.results_folder import results_folder
 from seusens.studies.arguments import Folder, check_seed_and_jobs
 from seusens.studies.checking.result import CheckResult
@@ -30,10 +30,8 @@ def require_sound_request(command: str, sims: int, seed: int, jobs: int | None, 
 
 
 def make_ready(command: str, target: Target, engine: str, out: Folder | None, running: Running) -> Running:
-    """Build the Stan programs once, before the workers all ask for them."""
     stan = get_engine(engine)
-    for program in sorted(set(map(program_name, target.models))):
-        stan.prepare(stan_program(program), running.progress)
+    prepare_programs(target.models, stan, running.progress)
     store = None if out is None else results_folder(out, command) / "simulations"
     return replace(running, store=store, versions=str(provenance((), {}, 0, stan)["versions"]))
 

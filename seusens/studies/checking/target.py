@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,13 @@ from seusens.checks.designs import RandomDesign
 from seusens.checks.generators import count_problems
 from seusens.data.choice_set import Dataset, Source
 from seusens.data.formats import Input
-from seusens.data.load import load
 from seusens.errors import InputError
 from seusens.models.identification import identify, saturation
 from seusens.models.model import Model
 from seusens.models.options import PRESETS, ModelOptions
 from seusens.models.plan import plan_models
-from seusens.models.regression import formula_columns
 from seusens.phrases import counted
+from seusens.studies.reading import read_choices, split_options
 from seusens.toml_file import read_toml
 
 Choices = Input | Sequence[Input] | None
@@ -105,16 +103,12 @@ def open_design(
     keywords: dict[str, Any],
     require_answers: bool = False,
 ) -> tuple[Dataset, ModelOptions]:
-    options, reading = ModelOptions.split(keywords)
-    if unknown := sorted(set(reading) - set(signature(load).parameters)):
-        raise InputError(f"There is no option {unknown[0]!r}.")
+    options, reading = split_options(keywords)
     given, files = _inputs(choices)
     if given and not files:
         if design:
             raise InputError("--design sizes a random design, so it cannot go with a table of choices.")
-        if options.formula and not (reading.get("by") or reading.get("labels")):
-            reading["by"] = formula_columns(options.formula)
-        return load(given, **reading, require_answers=require_answers), options
+        return read_choices(given, options, reading | {"require_answers": require_answers}), options
     if len(given) > 1:
         raise InputError(f"{files[0]} is a whole design. Give it alone.")
     if used := [name for name, value in reading.items() if value is not None]:

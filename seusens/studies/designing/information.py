@@ -12,8 +12,6 @@ from seusens.models.rule import Rule
 from seusens.models.stan.belief_pilot import row_space
 from seusens.models.utility import Params, from_traits, trait_priors, traits_of
 
-Z_95 = 1.6449
-
 _NUDGE = 1e-5
 # At a rate of 0 its information is unbounded, though no fit to a few hundred answers can rule out this much.
 _LEAST_RATE = 0.02

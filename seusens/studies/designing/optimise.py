@@ -8,11 +8,12 @@ import numpy as np
 from seusens.checks.chooser import known_parameters
 from seusens.data.choice_set import Dataset
 from seusens.errors import InputError
+from seusens.inference.trend import Z_95
 from seusens.models.model import Model
 from seusens.models.options import ModelOptions
 from seusens.models.plan import plan_models
 from seusens.models.utility import Params
-from seusens.studies.designing.information import Z_95, Neighbourhood
+from seusens.studies.designing.information import Neighbourhood
 from seusens.studies.designing.menus import random_menus
 from seusens.studies.designing.pool import Menu, Pool, offering
 from seusens.studies.study_file import Design

@@ -8,11 +8,11 @@ from typing import Any
 Summary = dict[str, Any]
 _MOST_NAMED = 6
 
-NOT_ADJUSTED = {
-    "code": "not_adjusted",
-    "message": "The adjusted model was not fitted: a trial on a few subjects showed that it would take "
-    "hours. So α here counts careless answers as imprecision. To fit it all the same, name its terms with "
-    "--adjust. It is quick with --pool, and often without the lapse term.",
+LAPSE_OMITTED = {
+    "code": "lapse_omitted",
+    "message": "No lapse term was fitted: a trial on a few subjects showed that it would not converge in "
+    "reasonable time. So α here counts careless answers as imprecision. To fit it all the same, name the "
+    "terms with --adjust. It is quick with --pool.",
     "conditions": [],
 }
 

@@ -1,12 +1,9 @@
 """The steps of a fit, from the files to the result."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from importlib import import_module
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -15,28 +12,25 @@ from threadpoolctl import threadpool_limits
 
 from seusens.data.choice_set import Dataset
 from seusens.data.formats import Input
-from seusens.data.load import load
-from seusens.engines import get_engine, stan_program
+from seusens.engines import get_engine
 from seusens.engines.base import Engine
-from seusens.errors import InputError
 from seusens.inference.diagnostics import arviz_arrays
 from seusens.inference.provenance import provenance
-from seusens.inference.sampling import Effort, Posterior, sample_posterior
-from seusens.inference.scouting import is_tractable
+from seusens.inference.sampling import Effort, Posterior, prepare_programs, sample_posterior
+from seusens.inference.scouting import scouted
 from seusens.models.model import Model
-from seusens.models.options import ModelOptions
 from seusens.models.plan import Plan, plan_models
-from seusens.models.regression import formula_columns
-from seusens.models.stan.program import program_name
 from seusens.progress import Progress, silent
 from seusens.results_folder import results_folder
+from seusens.studies.arguments import Folder, check_seed_and_jobs
+from seusens.studies.reading import read_choices, split_options
 from seusens.studies.saved_run import FitResult, Role
 
 
 def fit(
     choices: Input | Sequence[Input],
     *,
-    out: str | os.PathLike[str] | None = None,
+    out: Folder | None = None,
     seed: int = 0,
     jobs: int | None = None,
     engine: str = "stanli",
@@ -53,22 +47,16 @@ def fit(
     Raises InputError for bad input.
     """
     started = time.perf_counter()
-    if seed < 0 or (jobs is not None and jobs < 1):
-        raise InputError("The seed must be at least 0, and jobs at least 1.")
+    check_seed_and_jobs(seed, jobs)
     folder = None if out is None else results_folder(out, "fit")
     stan = get_engine(engine)
-    model_options, data_options = ModelOptions.split(options)
-    if unknown := sorted(set(data_options) - set(signature(load).parameters)):
-        raise InputError(f"`fit` has no option {unknown[0]!r}.")
-    if model_options.formula and not (data_options.get("by") or data_options.get("labels")):
-        data_options["by"] = formula_columns(model_options.formula)
-    dataset = load(choices, **data_options)
+    model_options, data_options = split_options(options)
+    dataset = read_choices(choices, model_options, data_options)
     plans = plan_models(dataset, model_options)
-    for program in sorted(set(map(program_name, _roles(plans).values()))):
-        stan.prepare(stan_program(program), progress)
+    prepare_programs(_roles(plans).values(), stan, progress)
     cores = jobs or cpu_count()
     if not model_options.named_adjustments:
-        plans = tuple(_scouted(plan, stan, seed, cores) for plan in plans)
+        plans = tuple(scouted(plan, stan, seed, cores) for plan in plans)
     models = _roles(plans)
 
     running: dict[Role, Future[Posterior]] = {role: Future() for role in models}
@@ -86,7 +74,7 @@ def fit(
     if controls:
         from seusens.checks.controls import score_controls
 
-        summary["controls"] = score_controls(plans[0], 0, engine, seed, jobs, progress)
+        summary["controls"] = score_controls(plans[0], engine, seed, jobs, progress)
     summary["title"] = title
     summary["timing"] = {
         "sampling_cpu_seconds": sum(posterior.cpu_seconds for posterior in posteriors.values()),
@@ -99,12 +87,6 @@ def fit(
         result.save(folder)
         progress("Writing", 1, 1)
     return result
-
-
-def _scouted(plan: Plan, engine: Engine, seed: int, cores: int) -> Plan:
-    if all(is_tractable(model, engine, seed, cores) for model in plan.adjusted):
-        return plan
-    return replace(plan, adjusted=(), intractable=True)
 
 
 def _roles(plans: Sequence[Plan]) -> dict[Role, Model]:

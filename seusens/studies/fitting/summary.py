@@ -17,7 +17,7 @@ from seusens.models.identification import saturation
 from seusens.models.plan import Plan
 from seusens.models.utility_choice import SIMPLER_UTILITY
 from seusens.studies.fitting.condition import describe_fit
-from seusens.studies.fitting.findings import NOT_ADJUSTED, findings_of
+from seusens.studies.fitting.findings import LAPSE_OMITTED, findings_of
 from seusens.studies.saved_run import Role
 
 Summary = dict[str, Any]
@@ -53,9 +53,12 @@ def _reading(plan: Plan, running: Mapping[Role, Future[Posterior]], seed: int) -
         [pair for posterior in each for pair in posterior.by_condition()] for each in posteriors
     )
 
+    unmixed = [posterior.diagnostics.unmixed for posterior in posteriors[1] for _ in posterior.model.rules]
+
     conditions = []
     for index, (rule, _) in enumerate(plain):
         choices = rule.choices
+        judged = verdict(plain[index], adjusted[index], unmixed[index]) if adjusted else verdict(plain[index])
         condition = {
             "label": choices.label,
             "covariates": choices.covariates,
@@ -64,7 +67,7 @@ def _reading(plan: Plan, running: Mapping[Role, Future[Posterior]], seed: int) -
             "n_problems": len(np.unique(choices.problem)),
             "n_subjects": len(np.unique(choices.subject)),
             **described[0][index],
-            "verdict": verdict(plain[index], adjusted[index] if adjusted else None).to_dict(),
+            "verdict": judged.to_dict(),
         }
         if found := saturation(rule):
             condition["design"] = asdict(found) | {"saturated": found.saturated}
@@ -83,7 +86,7 @@ def _reading(plan: Plan, running: Mapping[Role, Future[Posterior]], seed: int) -
             reading["trend"]["adjusted"] = compare_conditions(posteriors[1])
     simpler = [note for note in plan.notes if note.endswith(SIMPLER_UTILITY)]
     findings = [{"code": "simpler_utility", "message": note, "conditions": []} for note in simpler[-1:]]
-    return reading | {"findings": findings_of(reading) + [NOT_ADJUSTED] * plan.intractable + findings}
+    return reading | {"findings": findings_of(reading) + [LAPSE_OMITTED] * plan.lapse_omitted + findings}
 
 
 def _faults(fit: Summary) -> int:

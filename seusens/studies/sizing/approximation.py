@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.interpolate import PchipInterpolator
 from scipy.special import ndtr
 
+from seusens.inference.trend import Z_95
 from seusens.models.model import Model
 from seusens.models.rule import Rule
-from seusens.studies.designing.information import Z_95, Neighbourhood
+from seusens.studies.designing.information import Neighbourhood
 from seusens.studies.sizing.simulation import Effect
 
 _CHOOSERS = 24

@@ -11,13 +11,13 @@ import pandas as pd
 
 from seusens.data.choice_set import Dataset
 from seusens.data.tables import to_tables
-from seusens.engines import get_engine, stan_program
+from seusens.engines import get_engine
 from seusens.errors import EngineError
 from seusens.inference.provenance import provenance
 from seusens.inference.runner import run_many
-from seusens.models.stan.program import program_name
+from seusens.inference.sampling import prepare_programs
+from seusens.inference.trend import Z_95
 from seusens.progress import Progress
-from seusens.studies.designing.information import Z_95
 from seusens.studies.sizing.approximation import Scaling
 from seusens.studies.sizing.planned import Planned, Size
 from seusens.studies.sizing.search import Search
@@ -42,7 +42,7 @@ class Fitting:
     def run(self, size: Size, sims: int, batch: int, purpose: str) -> pd.DataFrame:
         """A row for each simulated study whose fits all gave draws."""
         model, stan = self.planned.model(size), get_engine(self.engine)
-        stan.prepare(stan_program(program_name(model)), self.progress)
+        prepare_programs([model], stan, self.progress)
         task = SimulatedStudy(model, self.effect, self.engine, self.thorough, batch)
         tables = [table.to_csv() for table in to_tables(Dataset(model.conditions)).values()]
         inputs = [tables, model.spec, self.effect, self.thorough, batch, provenance((), {}, 0, stan)]

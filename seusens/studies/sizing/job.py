@@ -1,6 +1,5 @@
 """The steps of sizing a study: search by approximation, then confirm by real fits."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -13,7 +12,7 @@ from seusens.errors import InputError
 from seusens.inference.provenance import FORMAT_VERSION, provenance
 from seusens.progress import Progress, silent
 from seusens.results_folder import results_folder
-from seusens.studies.arguments import numbers_in
+from seusens.studies.arguments import Folder, check_seed_and_jobs, numbers_in
 from seusens.studies.checking.target import Target
 from seusens.studies.sizing.confirming import Fitting, confirm
 from seusens.studies.sizing.planned import Size, levels_of, open_planned
@@ -39,7 +38,7 @@ def power(
     as_designed: bool = False,
     sims: int | None = None,
     thorough: bool = False,
-    out: str | os.PathLike[str] | None = None,
+    out: Folder | None = None,
     seed: int = 0,
     jobs: int | None = None,
     engine: str = "stanli",
@@ -60,7 +59,8 @@ def power(
     thorough: sample as long as `fit` does.
     options: those of `seusens.fit` for reading the trials and for choosing the model.
     """
-    _check_request(alpha, ratio, target, _FEWEST_SIMS if sims is None else sims, seed, jobs)
+    _check_request(alpha, ratio, target, _FEWEST_SIMS if sims is None else sims)
+    check_seed_and_jobs(seed, jobs)
     folder, stan = None if out is None else results_folder(out, "power"), get_engine(engine)
     given = ({} if utilities is None else {"utilities": utilities}) | dict(parameters or {})
     if "alpha" in given:
@@ -111,7 +111,7 @@ def power(
     return result
 
 
-def _check_request(alpha: float, ratio: float, target: float, sims: int, seed: int, jobs: int | None) -> None:
+def _check_request(alpha: float, ratio: float, target: float, sims: int) -> None:
     faults = {
         "--alpha must be from 0.1 to 10,000": not 0.1 <= alpha <= 10_000,
         "--ratio is α at the last level over α at the first, such as 0.5: from 0.001 to 1,000, and not 1": (
@@ -119,7 +119,6 @@ def _check_request(alpha: float, ratio: float, target: float, sims: int, seed: i
         ),
         "--target is a power from 0.5 to 0.99": not 0.5 <= target <= 0.99,
         f"--sims must be from {_FEWEST_SIMS} to {_MOST_SIMS:,}": not _FEWEST_SIMS <= sims <= _MOST_SIMS,
-        "The seed must be at least 0, and jobs at least 1": seed < 0 or (jobs is not None and jobs < 1),
     }
     if broken := [message for message, is_broken in faults.items() if is_broken]:
         raise InputError(f"{broken[0]}.")
