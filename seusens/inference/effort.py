@@ -39,20 +39,14 @@ def affordable_gradients(model: Model, effort: Effort) -> float:
     return min(effort.work / options_in(model), _MOST_GRADIENTS)
 
 
-def _is_nearly_normal(model: Model) -> bool:
-    """In the coordinates that the pilot gives."""
-    return not model.spec.infers_beliefs and "lapse" not in model.spec.adjustments
-
-
 def effort_for(model: Model) -> Effort:
     """Where gradients are costly, start with less. The standard is the same, so the run may extend."""
     options = options_in(model)
     warmup, draws = (100, 250) if options > 50_000 else (200, 500) if options > 3_000 else (200, 1000)
+    if model.spec.subjects:  # the sd among them mixes half as fast
+        draws = max(draws, 500)
     steps = _FIRST_RUN_WORK / (options * Effort.chains * (warmup + draws))
     depth = int(np.clip(np.log2(steps), 6, Effort.max_depth))
-    if options > 50_000 and model.spec.subjects and _is_nearly_normal(model):
-        # Fifteen steps cross such a posterior. NUTS would double them, and come most of the way back.
-        draws, depth = 400, 4
     # Many choices on few parameters give a narrow, tilted posterior, and a warm-up can learn the tilt.
     plenty = sum(condition.n_choices for condition in model.conditions) > 3_000 and warmup >= 150
     return Effort(warmup=warmup, draws=draws, max_depth=depth, dense_up_to=20 * plenty)

@@ -11,11 +11,13 @@ import numpy as np
 from seusens.engines.base import Engine
 from seusens.inference.effort import Effort, affordable_gradients, effort_for, options_in
 from seusens.inference.sampling import sample_posterior
+from seusens.models.grouping import FRESH
 from seusens.models.model import Model
 from seusens.models.plan import Plan
 
 _SUBJECTS = 40
 _WORTH_SCOUTING = 10_000  # options
+_FEW_REPEATS = 0.1  # of the answers: were all copies, the interval would be 5% too narrow
 _TRIAL = Effort(chains=2, warmup=150, draws=30, max_depth=7, retunes=0, extensions=0)
 
 
@@ -24,12 +26,19 @@ def scouted(plan: Plan, engine: Engine, seed: int, threads: int) -> Plan:
     if all(_is_tractable(model, engine, seed, threads) for model in plan.adjusted):
         return plan
     rest = tuple(map(_without_lapses, plan.adjusted))
-    return replace(plan, adjusted=rest if any(m.spec.adjustments for m in rest) else (), lapse_omitted=True)
+    return replace(plan, adjusted=rest if any(map(_can_matter, rest)) else (), lapse_omitted=True)
 
 
 def _without_lapses(model: Model) -> Model:
     terms = tuple(term for term in model.spec.adjustments if term != "lapse")
     return replace(model, spec=replace(model.spec, adjustments=terms))
+
+
+def _can_matter(model: Model) -> bool:
+    """Whether the terms could move α enough to be worth a second fit of this size."""
+    if model.spec.adjustments != ("repetition",):
+        return bool(model.spec.adjustments)
+    return bool(np.concatenate([rule.first_answer != FRESH for rule in model.rules]).mean() > _FEW_REPEATS)
 
 
 def _is_tractable(model: Model, engine: Engine, seed: int, threads: int) -> bool:
