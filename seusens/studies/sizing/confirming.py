@@ -24,6 +24,7 @@ from seusens.studies.sizing.search import Search
 from seusens.studies.sizing.simulation import Effect, SimulatedStudy
 
 _PILOTS, _CONFIRMATIONS = 3, 3
+_REACH = 4
 _FAR = 1.6  # a pilot says too little about a size that is this many times its own
 
 
@@ -78,8 +79,11 @@ def confirm(
     if as_designed:
         return runs, fit_at(own, pilot=False)
     size = search.least(scaling) or own
+    tried = size
     for _ in range(_PILOTS):
-        scaling, tried = fit_at(size, pilot=True), size
+        # Large fits are costly, and a proposal far beyond the last pilot often overshoots.
+        tried = size._replace(problems=min(size.problems, _REACH * tried.problems))
+        scaling = fit_at(tried, pilot=True)
         size = search.least(scaling) or own
         if 1 / _FAR < np.prod(size) / np.prod(tried) < _FAR:
             break

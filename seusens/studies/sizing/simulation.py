@@ -17,6 +17,9 @@ from seusens.models.utility import Params
 
 _SHORT = replace(QUICK, standard=Standard(ess=50, rhat=1.1), retunes=0, extensions=0)
 _CAREFUL = replace(_SHORT, warmup=200, draws=400, target_accept=0.9)
+# Inferred beliefs take long trajectories to mix the utilities, which α can do without.
+_SHORT_INFERRED = replace(_SHORT, warmup=75, draws=200, max_depth=6, standard=Standard(ess=10, rhat=1.2))
+_CAREFUL_INFERRED = replace(_SHORT_INFERRED, warmup=150, draws=300, target_accept=0.85)
 _MOST_DIVERGENT = 0.02
 
 
@@ -88,12 +91,13 @@ class SimulatedStudy:
     def _fit(self, model: Model, seed: int) -> Posterior:
         """Only α matters here, so a short run is done again only if α has not settled."""
         engine = get_engine(self.engine)
-        posterior = sample_posterior(model, engine, seed, None if self.thorough else _SHORT)
-        return (
-            posterior
-            if self.thorough or _is_sound(posterior)
-            else sample_posterior(model, engine, seed + 1, _CAREFUL)
+        if self.thorough:
+            return sample_posterior(model, engine, seed)
+        short, careful = (
+            (_SHORT_INFERRED, _CAREFUL_INFERRED) if model.spec.infers_beliefs else (_SHORT, _CAREFUL)
         )
+        posterior = sample_posterior(model, engine, seed, short)
+        return posterior if _is_sound(posterior) else sample_posterior(model, engine, seed + 1, careful)
 
 
 def _is_sound(posterior: Posterior) -> bool:
