@@ -1,6 +1,5 @@
 """Random designs of a stated size. With no size stated, the canonical design."""
 
-import difflib
 import itertools
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,6 +13,7 @@ from seusens.data.choice_set import Dataset
 from seusens.data.limits import check_limit
 from seusens.data.load import load
 from seusens.errors import InputError
+from seusens.key_faults import explain_faults
 from seusens.models.options import MOST_CONSEQUENCES
 
 _AMBIGUOUS_SHARE = 0.6
@@ -62,7 +62,7 @@ class RandomDesign(BaseModel):
         try:
             return cls.model_validate({_PUBLISHED_NAMES.get(key, key): value for key, value in keys.items()})
         except ValidationError as error:
-            raise InputError(f"{name}: {'; '.join(map(_explain, error.errors()))}.") from None
+            raise InputError(f"{name}: {explain_faults(error, cls, depth=2)}.") from None
 
     def dataset(self) -> Dataset:
         """The same problems for every subject and condition, shuffled afresh whenever they are asked."""
@@ -133,12 +133,3 @@ class RandomDesign(BaseModel):
             }
             blocks.append(pd.DataFrame(columns))
         return pd.concat(blocks, ignore_index=True)
-
-
-def _explain(fault: Any) -> str:
-    key = ".".join(map(str, fault["loc"][:2]))
-    if fault["type"] == "extra_forbidden":
-        known = list(RandomDesign.model_fields)
-        near = difflib.get_close_matches(key.lower(), known, n=1)
-        return f"unknown key {key} ({f'did you mean {near[0]}?' if near else 'known: ' + ', '.join(known)})"
-    return f"{key} {fault['msg'].removeprefix('Value error, ').removeprefix('Input ')}".strip()

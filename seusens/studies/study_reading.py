@@ -1,16 +1,14 @@
 """A study from its file or from a dict, with each fault in it explained."""
 
-import difflib
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from seusens.errors import InputError
+from seusens.key_faults import explain_faults
 from seusens.studies.study_file import Design, Study
 from seusens.toml_file import read_toml
 
@@ -45,28 +43,4 @@ def _validated(content: dict[str, Any], name: str, folder: Path) -> Study:
     try:
         return Study.model_validate(content, context={"folder": folder})
     except ValidationError as error:
-        # Values are never quoted, in case one is a key.
-        faults = "; ".join(_explain(fault["type"], fault["loc"], fault["msg"]) for fault in error.errors())
-        raise InputError(f"{name}: {faults}.".removeprefix(": ")) from None
-
-
-def _explain(kind: str, location: tuple[int | str, ...], message: str) -> str:
-    key = ".".join(map(str, location))
-    if kind == "missing":
-        return f"{key} is missing"
-    if kind == "extra_forbidden":
-        known = _keys_of(location[:-1])
-        near = difflib.get_close_matches(str(location[-1]).lower(), known, n=1)
-        return f"unknown key {key} ({f'did you mean {near[0]}?' if near else 'known: ' + ', '.join(known)})"
-    if kind in ("model_type", "dict_type"):
-        return f"{key} should be a table, headed [{key}]"
-    message = message.removeprefix("Value error, ").removeprefix("Input ")
-    return f"{key}: {message}" if key else message
-
-
-def _keys_of(location: tuple[int | str, ...]) -> list[str]:
-    section: Any = Study
-    for name in location:
-        annotation = section.model_fields[name].annotation
-        section = getattr(annotation, "__args__", [annotation])[0]  # an optional section is `Section | None`
-    return list(section.model_fields)
+        raise InputError(f"{name}: {explain_faults(error, Study)}.".removeprefix(": ")) from None
