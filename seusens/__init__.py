@@ -27,8 +27,8 @@ _HOMES = {
     "collect": "seusens.studies.collect",
     "study": "seusens.studies.whole_study",
     "text_features": "seusens.studies.text_features",
-    "solve": "seusens.exact.solving",
-    "voi": "seusens.exact.solving",
+    "solve": "seusens.studies.solving",
+    "voi": "seusens.studies.solving",
 }
 __all__ = sorted(_HOMES)
 

@@ -11,7 +11,7 @@ from typer import Option
 from seusens.cli.flag_groups import flag_group
 from seusens.cli.pairs import split_pairs
 from seusens.errors import InputError
-from seusens.results_folder import REPORT, results_folder
+from seusens.results_folder import REPORT, SUMMARY
 
 if TYPE_CHECKING:
     from seusens.report.exact_tables import Table
@@ -55,9 +55,8 @@ def _network(
 takes_network = flag_group("network", _network)
 
 
-def folder(out: Path | None) -> Path | None:
-    """Nothing is written unless asked for, and the two commands may replace each other's results."""
-    return None if out is None else results_folder(out, "solve", "voi")
+def saved(out: Path) -> dict[str, Any]:
+    return json.loads((out / SUMMARY).read_bytes())
 
 
 def names(text: str | None) -> list[str] | None:

@@ -36,8 +36,8 @@ def solve(
 
     Example: seusens solve examples/exact/wildcatter.toml --out results/wildcatter
     """
-    from seusens.exact import solving
-    from seusens.report import exact, exact_tables
+    from seusens.report import exact_tables
+    from seusens.studies import solving
 
     options: dict[str, Any] = {
         **network,
@@ -46,16 +46,10 @@ def solve(
         "tolerance": tolerance,
         "time_limit": time_limit,
     }
-    folder = shared.folder(out)
-    solution = solving.solve(file, **options)
-    content = exact.summary("solve", solution, file, options) if folder or as_json else {}
-    if folder:
-        if ranking := exact.ranking_for(solution, options):
-            content["voi"] = ranking.values
-        exact.save(folder, content, exact.page(solution, ranking, file.stem))
+    solution = solving.solve(file, out=out, **options)
     if as_json:
-        shared.print_json(content)
+        shared.print_json(shared.saved(out) if out else solving.summary("solve", solution, file, options))
     elif not quiet:
         shared.print_tables(
-            exact_tables.headline(solution), exact_tables.policy_tables(solution, _MOST_ROWS), folder
+            exact_tables.headline(solution), exact_tables.policy_tables(solution, _MOST_ROWS), out
         )

@@ -40,8 +40,8 @@ def voi(
 
     Example: seusens voi examples/exact/burglary.toml --evidence Call=yes --cost Newscast=0.1
     """
-    from seusens.exact import solving
-    from seusens.report import exact, exact_tables
+    from seusens.report import exact_tables
+    from seusens.studies import solving
 
     options: dict[str, Any] = {
         "nodes": [shared.names(group) or [""] for group in of] if of else None,
@@ -50,14 +50,10 @@ def voi(
         "costs": shared.pairs("--cost", cost, float),
         **network,
     }
-    folder = shared.folder(out)
-    ranking = solving.voi(file, **options)
-    content = exact.summary("voi", ranking, file, options)
-    if folder:
-        exact.save(folder, content, exact.page(ranking.solution, ranking))
+    ranking = solving.voi(file, out=out, **options)
     if as_json:
-        shared.print_json(content)
+        shared.print_json(solving.summary("voi", ranking, file, options))
     elif not quiet:
         shared.print_tables(
-            exact_tables.headline(ranking.solution), [exact_tables.information_table(ranking)], folder
+            exact_tables.headline(ranking.solution), [exact_tables.information_table(ranking)], out
         )

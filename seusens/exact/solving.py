@@ -1,4 +1,4 @@
-"""One way in for any model or model file: the functions behind `seusens solve` and `seusens voi`."""
+"""One way in for any model or model file."""
 
 from os import PathLike
 from pathlib import Path

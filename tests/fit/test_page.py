@@ -93,7 +93,7 @@ def pages(nasty_run, tmp_path_factory):
         "ppc": ppc_page(seusens.ppc(folder, folds=0, jobs=1).summary),
         "compare": compare_page(seusens.compare([folder], jobs=1).summary),
         "prior": checks_page(seusens.prior(sims=100).summary),
-        "solve": exact.page(solution, exact.ranking_for(solution, {})),
+        "solve": exact.page(solution, seusens.voi(solution.network)),
     }
 
 
