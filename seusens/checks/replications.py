@@ -20,7 +20,8 @@ from seusens.progress import Progress, silent
 FALSE_ALARMS = 0.01
 _MOST_UNSOUND, _SPARE = 0.05, 2  # the spare ones keep bad luck from failing a short run
 SOUND_FITS = (
-    f"the fits that fail or do not converge number at most {_MOST_UNSOUND:.0%} plus {_SPARE}, and under half"
+    f"few fits fail or do not converge (the allowance is {_SPARE} fits and another {_MOST_UNSOUND:.0%} of "
+    "the simulations, but always fewer than half of them)"
 )
 _EXAMPLES = 5
 

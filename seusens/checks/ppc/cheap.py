@@ -51,8 +51,9 @@ class FaultCheck:
         tails = means[:, : len(advice)]
         probe, side = np.unravel_index(tails.argmin(), tails.shape)
         p_value, (seen, expected) = min(1.0, float(tails.min()) * tails.size), means[probe, 2:].tolist()
-        times = "once" if about(seen) == "1" else f"{about(seen)} times"
-        message = f"{self._subjects[probe]} was chosen {times}, where the model expects {about(expected)}."
+        message = (
+            f"{self._subjects[probe]} was chosen {_times(seen)}, where the model expects {about(expected)}."
+        )
         passed = p_value >= LEVEL
         return Check(fault.name, passed, p_value, message + f" {advice[side]}" * (not passed), seen, expected)
 
@@ -64,3 +65,12 @@ def _measured(probe: Probe, fitted: Fitted) -> np.ndarray:
     tails = Moments.of(score, fitted.expected).tails(np.einsum("dts,ts->d", score, counts))
     seen, expected = np.einsum("dts,ts->d", event, counts), np.einsum("dts,dts->d", event, fitted.expected)
     return np.array([*tails, seen, expected])
+
+
+def _times(count: float) -> str:
+    """The count is a posterior mean, which is not whole if the options counted depend on the draw."""
+    whole = round(count)
+    times = "once" if whole == 1 else f"{whole:,} times"
+    if abs(count - whole) < 0.05:
+        return times
+    return f"about {times}" if whole else "less than once"

@@ -5,8 +5,10 @@ from functools import partial
 from math import log
 from typing import Any
 
+from seusens.phrases import listing, quoted
+
 Summary = dict[str, Any]
-_MOST_NAMED = 6
+_MOST_OTHERS = 2
 
 LAPSE_OMITTED = {
     "code": "lapse_omitted",
@@ -34,16 +36,17 @@ def findings_of(reading: Summary) -> list[Summary]:
     for code, say, fits in rules:
         said = {c["label"]: text for c, fit in zip(conditions, fits, strict=True) if (text := say(fit))}
         if labels := list(said):
-            message = _scope(labels, len(conditions)) + said[labels[0]]
+            message = said[labels[0]] + _scope(labels, len(conditions))
             findings.append({"code": code, "message": message, "conditions": labels})
     return findings
 
 
 def _scope(labels: list[str], conditions: int) -> str:
+    """The message has the first condition's figures, so that one stands apart."""
     if len(labels) == conditions:
         return ""
-    more = f" and {len(labels) - _MOST_NAMED} more" if len(labels) > _MOST_NAMED else ""
-    return f"Condition{'s' * (len(labels) > 1)} {'; '.join(labels[:_MOST_NAMED])}{more}: "
+    others = f"; also {listing(labels[1:], _MOST_OTHERS)}" if labels[1:] else ""
+    return f" (Condition {quoted(labels[0])}{others}.)"
 
 
 def _unreliable(model: Summary, condition: Summary) -> str:
