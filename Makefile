@@ -69,7 +69,7 @@ test-cmdstan: $(READY)
 	$(SEUSENS) $(DEMO) --engine cmdstan --out results/demo-cmdstan
 
 test-docs: $(READY)
-	$(BIN)/pytest -m docs
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 -m docs tests/test_docs.py
 
 # The main job from a wheel, in a clean environment outside the checkout.
 test-wheel: $(READY)
