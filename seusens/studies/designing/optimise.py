@@ -21,7 +21,6 @@ from seusens.studies.study_file import Design
 _CANDIDATES = 30_000
 _CHOOSERS = 32
 _LOG_ALPHA_DOUBT = 0.35  # so α is within a factor of two of the guess
-_LAPSE = 0.06  # a chooser who never lapses would need no easy menus to tell lapses from a low α
 _MOST_STEPS = 100
 
 
@@ -35,7 +34,7 @@ def informative_menus(
     """
     candidates = _candidates(pool, max(2 * _CANDIDATES // pool.sizes[-1], 2 * count), rng)
     model = _model(pool, candidates, keys)
-    stated = {"lapse": [_LAPSE]} | ({"utilities": keys.utilities} if keys.utilities else {})
+    stated = {"lapse": [0.0]} | ({"utilities": keys.utilities} if keys.utilities else {})
     informations, aims = [], []
     for _ in range(_CHOOSERS):
         alpha = {"alpha": [keys.alpha * rng.lognormal(0, _LOG_ALPHA_DOUBT)]}
