@@ -1,0 +1,44 @@
+"""Each prior's draws follow its density, and the mixtures are the ones that the manual states."""
+
+import numpy as np
+import pytest
+from scipy import integrate, stats
+
+from seusens.models.priors import HalfNormal, LogNormal, Rayleigh
+from seusens.models.spec import LAPSE, POSITION
+
+RATES, EFFECTS, SPREADS = (
+    np.linspace(1e-9, 1 - 1e-9, 20_001),
+    np.linspace(-9, 9, 20_001),
+    np.linspace(1e-9, 9, 20_001),
+)
+
+
+@pytest.mark.parametrize(
+    ("prior", "grid"),
+    [
+        (LAPSE, RATES),
+        (POSITION.each, EFFECTS),
+        (Rayleigh((0.5,)), SPREADS),
+        (HalfNormal(0.3), SPREADS),
+        (LogNormal(0, 0.5), SPREADS),
+    ],
+    ids=lambda value: "" if isinstance(value, np.ndarray) else str(value),
+)
+def test_draws_follow_the_density(prior, grid):
+    mass = integrate.cumulative_trapezoid(np.exp(prior.log_density(grid)), grid, initial=0)
+    draws = prior.draw(np.random.default_rng(0), (20_000, 1)).ravel()
+    assert stats.kstest(draws, lambda x: np.interp(x, grid, mass / mass[-1])).pvalue > 1e-3
+
+
+def test_a_fault_is_as_likely_to_be_slight_as_marked():
+    lapse = np.logaddexp(stats.beta.logpdf(RATES, 1, 99), stats.beta.logpdf(RATES, 1, 9))
+    position = np.logaddexp(stats.norm.logpdf(EFFECTS, 0, 0.2), stats.norm.logpdf(EFFECTS, 0, 1.5))
+    assert np.ptp(LAPSE.log_density(RATES) - lapse) < 1e-6
+    assert np.ptp(POSITION.each.log_density(EFFECTS) - position) < 1e-9
+
+
+def test_position_effects_sum_to_zero_and_no_position_is_expected_to_stand_out():
+    effects = POSITION.draw(np.random.default_rng(0), (100_000, 4))
+    assert effects.sum(axis=1) == pytest.approx(0, abs=1e-12)
+    assert effects.var(axis=0) == pytest.approx((0.2**2 + 1.5**2) / 2 * 3 / 4, rel=0.05)
