@@ -55,7 +55,7 @@ def show_fit(summary: dict[str, Any]) -> None:
         show_table(*words.main_table(reading, summary["by"]))
         say("")
         lines = [words.trend_sentence(reading), words.trust(reading)[1], words.meaning(reading)]
-        say("\n".join([*filter(None, lines), *words.verdicts(reading)]))
+        say("\n".join(filter(None, [*lines, *words.verdicts(reading), words.controls_sentence(reading)])))
         for finding in reading["findings"]:
             say(f"\n{finding['code']}: {finding['message']}")
     if missing := sum(summary["missing"]["missing"]):

@@ -51,6 +51,12 @@ def headline(summary: Summary) -> list[str]:
             lines.append(
                 "That is under the target, by less than chance could explain. More --sims would settle it."
             )
+        enough = [row for row in main_curve(summary) if row["power"] - row["power_mcse"] >= summary["target"]]
+        if enough and enough[0]["problems"] < 0.75 * last["problems"]:
+            lines.append(
+                f"The curve suggests that {enough[0]['problems']:,} problems may do. Real fits have not "
+                "confirmed that; --as-designed checks any one size."
+            )
     else:
         lines = [
             f"No size was confirmed to give {wanted} power, up to {summary['most_problems']:,} problems. "

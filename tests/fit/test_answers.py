@@ -139,6 +139,22 @@ def test_findings_say_when_alpha_is_the_priors(sizes, options, expected):
     assert codes(result) & watched == expected
 
 
+def test_a_joint_fit_gives_a_perfect_condition_only_a_lower_limit(tmp_path):
+    import pandas as pd
+
+    alphas = {("small", 0): 1e6, ("small", 1): 10, ("big", 0): 60, ("big", 1): 30}
+    parts = {key: lottery_study(np.random.default_rng(2), alpha=alpha) for key, alpha in alphas.items()}
+    choices = pd.concat([part[0].assign(model=model, dose=dose) for (model, dose), part in parts.items()])
+    lotteries = parts["big", 0][1]
+    result = seusens.fit(choices, lotteries=lotteries, formula="dose * model", adjust=False, out=tmp_path)
+    limited = [c["covariates"] for c in result.summary["conditions"] if c["alpha"]["unbounded"]]
+    assert limited == [{"dose": 0, "model": "small"}]
+    assert "unbounded" in codes(result)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "dose × model “big” against “small”" in page
+    assert "By dose, where model = big" in page
+
+
 def test_the_first_name_in_the_alphabet_scores_high_only_on_inferred_beliefs():
     t = tables(alternatives=7, problems=40)
     choices = t["choices"].assign(

@@ -12,6 +12,7 @@ from seusens.checks.verdict import verdict
 from seusens.engines import get_engine
 from seusens.engines.base import Engine
 from seusens.inference.measures import choice_quality
+from seusens.inference.prior_influence import is_unbounded
 from seusens.inference.runner import run_many
 from seusens.inference.sampling import QUICK, Posterior, sample_posterior
 from seusens.inference.summaries import estimate, interval
@@ -74,9 +75,11 @@ def _score(
 
 def _numbers(posterior: Posterior) -> dict[str, Any]:
     rule, params = posterior.by_condition()[0]
-    p_best, captured = choice_quality(rule, rule.merged.affordable(params))
+    few = rule.merged.affordable(params)
+    p_best, captured = choice_quality(rule, few)
+    unbounded = is_unbounded(rule, few, rule.total_log_likelihood(few))
     return {
-        "alpha": estimate(params["alpha"], posterior.diagnostics, "alpha"),
+        "alpha": estimate(params["alpha"], posterior.diagnostics, "alpha") | {"unbounded": unbounded},
         "p_best": interval(p_best),
         "captured_share": interval(captured),
     }

@@ -79,8 +79,9 @@ def verdict(plain: Fit, adjusted: Fit | None = None, unmixed: Collection[str] = 
             "minimiser",
             False,
             f"The choices run against expected utility: they fall {-gain.share:.0%} as far below chance "
-            "as a maximiser rises above it. α cannot be negative, so it means nothing here. Check that "
-            "`chosen` marks the option taken, and that the outcomes are gains and not costs.",
+            "as a maximiser rises above it. α cannot be negative, so it means nothing here, and nor do "
+            "the model's p_best and captured share. Check that `chosen` marks the option taken, and that "
+            "the outcomes are gains and not costs.",
         )
     return _unexplained(gain, habit, rule)
 

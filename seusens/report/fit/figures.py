@@ -44,8 +44,18 @@ def prior_and_posterior(models: Models, limits: tuple[float, float]) -> Markup:
     return chart.image("The prior and the posterior of α")
 
 
-def alpha_by_covariate(x: list[float], by_condition: list[Models]) -> Markup:
-    chart = Chart(Axis(whole=all(float(at).is_integer() for at in x)), Axis("α", low=0), (440, 250))
+def alpha_by_covariate(
+    x: list[float], by_condition: list[Models], among: list[Models] | None = None
+) -> Markup:
+    """As a panel `among` others, it shares their axis."""
+    across = Axis(whole=all(float(at).is_integer() for at in x))
+    if among:
+        found = [fit["alpha"] for models in among for _, fit in models]
+        ends = min(alpha["q05"] for alpha in found), max(alpha["q95"] for alpha in found)
+        chart = Chart(across, Axis("α", *ends, log=True))
+    else:
+        lower_limits = any(fit["alpha"]["unbounded"] for models in by_condition for _, fit in models)
+        chart = Chart(across, Axis("α", log=True) if lower_limits else Axis("α", low=0), (440, 250))
     shift = min(0.02 * np.ptp(x), np.diff(np.unique(x)).min() / 3)
     for place, (name, _) in enumerate(by_condition[0]):
         at = np.array(x) + (place - (len(by_condition[0]) - 1) / 2) * shift

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from markupsafe import Markup
+
 from seusens.report.fit import figures, tables, words
 from seusens.report.page import MOST_PANELS, render
 from seusens.report.tables import doubt
@@ -37,4 +39,29 @@ def _figures(reading: Summary) -> Summary:
     if covariate:
         x = [condition["covariates"][covariate] for condition in conditions]
         drawn["trend"] = figures.alpha_by_covariate(x, by_condition)
+    else:
+        drawn["groups"] = _trend_in_groups([c["covariates"] for c in conditions], by_condition)
     return drawn
+
+
+def _trend_in_groups(
+    covariates: list[Summary], by_condition: list[figures.Models]
+) -> list[tuple[str, Markup]]:
+    """α against the first numeric covariate, for each combination of the others."""
+    numeric = next((name for name, value in covariates[0].items() if isinstance(value, float)), None)
+    if numeric is None:
+        return []
+    groups: dict[str, list[int]] = {}
+    for index, values in enumerate(covariates):
+        others = ", ".join(f"{name} = {value}" for name, value in values.items() if name != numeric)
+        groups.setdefault(f"By {numeric}, where {others}", []).append(index)
+    return [
+        (
+            caption,
+            figures.alpha_by_covariate(
+                [covariates[i][numeric] for i in own], [by_condition[i] for i in own], by_condition
+            ),
+        )
+        for caption, own in list(groups.items())[:MOST_PANELS]
+        if len(own) > 1
+    ]

@@ -4,7 +4,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from seusens.report.fit.words import TERMS, lead, models_of
+from seusens.report.fit.words import TERMS, lead, models_of, term_name
 from seusens.report.numbers import number, percent, probability, span, tenths, two_places
 from seusens.report.tables import Rows, doubt, marked, track
 
@@ -51,7 +51,8 @@ def slopes(reading: Summary) -> Rows:
 
 def alphas(reading: Summary, by: list[str]) -> Rows:
     by_label = {c["label"]: models_of(reading, c) for c in reading["conditions"]}
-    high = max(fit["alpha"]["q95"] for models in by_label.values() for _, fit in models)
+    found = [fit["alpha"] for models in by_label.values() for _, fit in models]
+    high = max(1.25 * alpha["q05"] if alpha["unbounded"] else alpha["q95"] for alpha in found)
     rows = [
         [
             label,
@@ -63,12 +64,12 @@ def alphas(reading: Summary, by: list[str]) -> Rows:
     return [", ".join(by) or "Condition", f"From 0 to {number(high)}", "α"], rows
 
 
-def coefficients(regression: Summary) -> Rows:
+def coefficients(reading: Summary, regression: Summary) -> Rows:
     terms = regression["coefficients"][1:]
     reach = max((abs(term[end]) for term in terms for end in ("q05", "q95")), default=1)
     rows = [
         [
-            term["term"],
+            term_name(reading, term),
             track(term, -reach, reach),
             span(term),
             f"[{number(term['by_problem']['q05'])}, {number(term['by_problem']['q95'])}]",

@@ -1,5 +1,6 @@
 """The sentences and the table that open both the terminal's output and the report."""
 
+import re
 from typing import Any
 
 from seusens.report.numbers import number, percent, probability, span
@@ -15,6 +16,7 @@ TERMS = {
     "imprecision": "imprecision",
 }
 _MOST_NAMED = 4
+_FACTOR = re.compile(r"(?P<name>[^:\[]+)(\[(?P<contrast>T\.)?(?P<level>.*?)\])?(?:(?P<more>:)|$)")
 _UTILITIES = {"ordered": "free, ordered", "linear": "linear", "crra": "CRRA", "cara": "CARA"}
 
 
@@ -83,7 +85,8 @@ def trend_sentence(reading: Summary) -> str:
         return text + caveat
     if "regression" in trend:
         terms = trend["regression"]["coefficients"][1:]
-        clear = [f"{term['term']} ({term['direction']})" for term in terms if term["direction"] != "unclear"]
+        moving = [term for term in terms if term["direction"] != "unclear"]
+        clear = [f"{term_name(reading, term)} ({term['direction']})" for term in moving]
         return (f"α clearly moves with {listing(clear)}." if clear else "No term clearly moves α.") + caveat
     if not (pairs := trend["pairwise"]):
         return ""
@@ -98,6 +101,19 @@ def trend_sentence(reading: Summary) -> str:
         f"Of the {len(pairs)} pairs of conditions, {differing or 'none'} clearly "
         f"differ{'s' * (differing < 2)}. If all had the same α, about one pair in ten would.{caveat}"
     )
+
+
+def term_name(reading: Summary, coefficient: Summary) -> str:
+    """formulaic's `dose:model[T.big]` as `dose × model “big” against “small”`."""
+
+    def spelled(found: re.Match[str]) -> str:
+        reference = reading["conditions"][0]["covariates"].get(found["name"])
+        if found["level"] is None:
+            return found["name"] + " × " * bool(found["more"])
+        against = "" if reference is None or not found["contrast"] else f" against “{reference}”"
+        return f"{found['name']} “{found['level']}”{against}" + " × " * bool(found["more"])
+
+    return _FACTOR.sub(spelled, coefficient["term"])
 
 
 def _movement(trend: Summary) -> str:
@@ -177,10 +193,20 @@ def verdicts(reading: Summary) -> list[str]:
     return lines
 
 
+def controls_sentence(reading: Summary) -> str:
+    if not (controls := reading.get("controls")):
+        return ""
+    if missed := [control["name"] for control in controls if not control.get("identified")]:
+        return f"Of {len(controls)} control choosers, this design did not recognise {listing(missed)}."
+    return f"This design recognised all {len(controls)} control choosers."
+
+
 def main_table(reading: Summary, by: list[str]) -> Rows:
     conditions = reading["conditions"]
     names = [name for name, _ in models_of(reading, conditions[0])]
     alphas = [f"α, {name}" for name in names] if len(names) > 1 else ["α [90%]"]
+    if reading["model"]["subjects"]:
+        alphas[0] = f"median subject's {alphas[0]}"
     rows = []
     for condition in conditions:
         fits = [fit for _, fit in models_of(reading, condition)]

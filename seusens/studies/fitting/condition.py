@@ -30,17 +30,12 @@ def describe_fit(posterior: Posterior, rng: np.random.Generator) -> list[dict[st
         rule.total_log_likelihood(model.for_condition(few, i)) for i, rule in enumerate(model.rules)
     ]
     log_prior = model.log_prior(few)["gamma" if model.spec.regression else "alpha"]
-    # In a joint fit, any condition that bounds its own α bounds the others' too.
-    unbounded = all(
-        prior_influence.is_unbounded(rule, model.for_condition(few, i), likelihoods[i])
-        for i, rule in enumerate(model.rules)
-    )
 
     described = []
     for index, (rule, params) in enumerate(posterior.by_condition()):
         some, prior = model.for_condition(few, index), prior_influence.marginal_alpha_prior(model, index)
         fit = _parameters(posterior, index, params) | _meaning(rule, thinned(some, 500))
-        fit["alpha"]["unbounded"] = unbounded
+        fit["alpha"]["unbounded"] = prior_influence.is_unbounded(rule, some, likelihoods[index])
         fit |= describe_preferences(rule, params)
         fit["utility_intervals"]["reliable"] = not any(map(posterior.diagnostics.problems, _UTILITY))
         described.append(

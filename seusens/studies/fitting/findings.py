@@ -27,7 +27,7 @@ def findings_of(reading: Summary) -> list[Summary]:
     rules: list[tuple[str, Callable[[Summary], str], list[Summary]]] = [
         ("unreliable", partial(_unreliable, model), conditions),
         ("saturated", _saturated, conditions),
-        ("unbounded", _unbounded, conditions),
+        *(("unbounded", partial(_unbounded, model, plainly), conditions) for plainly in (True, False)),
         *(("prior_dominated", partial(_prior, model, kind), leads) for kind in ("weak_data", "conflict")),
         *(("check_failed", partial(_failure, name), leads) for name in failed),
         ("prior_sensitive", partial(_prior, model, "sensitive"), leads),
@@ -79,13 +79,14 @@ def _saturated(condition: Summary) -> str:
     )
 
 
-def _unbounded(condition: Summary) -> str:
-    plainly = condition["alpha"]["unbounded"]
-    if not plainly and not condition.get("adjusted", condition)["alpha"]["unbounded"]:
+def _unbounded(model: Summary, plainly: bool, condition: Summary) -> str:
+    either = condition["alpha"]["unbounded"] or condition.get("adjusted", condition)["alpha"]["unbounded"]
+    if not either or condition["alpha"]["unbounded"] != plainly:
         return ""
+    source = "the prior and the other conditions" if model["formula"] else "the prior"
     return (
         f"The choices fit a perfect maximiser{'' if plainly else ', once the adjustments are allowed for'}, "
-        "so they give only a lower limit on α. The median and the upper end come from the prior. Closer "
+        f"so they give only a lower limit on α. The median and the upper end come from {source}. Closer "
         "calls between the options would give an upper limit."
     )
 

@@ -18,9 +18,10 @@ from seusens.models.utility import Params
 _SHORT = replace(QUICK, standard=Standard(ess=50, rhat=1.1), retunes=0, extensions=0)
 _CAREFUL = replace(_SHORT, warmup=200, draws=400, target_accept=0.9)
 # Inferred beliefs take long trajectories to mix the utilities, which α can do without.
-_SHORT_INFERRED = replace(_SHORT, warmup=75, draws=200, max_depth=6, standard=Standard(ess=10, rhat=1.2))
+_SHORT_INFERRED = replace(_SHORT, warmup=75, draws=200, max_depth=6)
 _CAREFUL_INFERRED = replace(_SHORT_INFERRED, warmup=150, draws=300, target_accept=0.85)
 _MOST_DIVERGENT = 0.02
+_WORTH_REDOING = 1.2  # R̂, with inferred beliefs. A fit that is kept may still count as unreliable.
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,14 @@ class SimulatedStudy:
             (_SHORT_INFERRED, _CAREFUL_INFERRED) if model.spec.infers_beliefs else (_SHORT, _CAREFUL)
         )
         posterior = sample_posterior(model, engine, seed, short)
-        return posterior if _is_sound(posterior) else sample_posterior(model, engine, seed + 1, careful)
+        near_enough = (
+            model.spec.infers_beliefs and posterior.diagnostics.mixing["alpha"].rhat[0] < _WORTH_REDOING
+        )
+        return (
+            posterior
+            if near_enough or _is_sound(posterior)
+            else sample_posterior(model, engine, seed + 1, careful)
+        )
 
 
 def _is_sound(posterior: Posterior) -> bool:
