@@ -45,7 +45,7 @@ ppc-rates: $(READY)
 	$(BIN)/python -m tests.ppc.rates
 
 # The peers need Python 3.12 or later, so benchmarks have an environment of their own.
-.PHONY: bench robustness
+.PHONY: bench robustness timings
 BENCH := .venv-bench
 BENCH_PYTHON ?= $(firstword $(wildcard $(HOME)/.pyenv/versions/3.12*/bin/python) $(shell command -v python3.12 python3.13))
 bench: $(BENCH)/.installed
@@ -59,6 +59,10 @@ $(BENCH)/.installed: pyproject.toml
 # Coverage and false trends for choosers that break the plain model, and the claims about study design.
 robustness: $(READY)
 	$(BIN)/python -m benchmarks robustness studies
+
+# Every command at three sizes, on both engines, and from Python.
+timings: $(READY)
+	$(BIN)/python -m benchmarks.timings
 
 test: $(READY)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto -m "not cmdstan and not docs"

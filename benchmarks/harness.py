@@ -1,4 +1,4 @@
-"""Timing whole processes, and finding the published data."""
+"""Timing whole processes, repeating simulations, and finding the published data."""
 
 import os
 import subprocess
@@ -7,6 +7,10 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
+
+from seusens.inference.runner import run_many
 
 ROOT = Path(__file__).parents[1]
 SHARED = Path(os.environ.get("SEUSENS_CASES", ROOT.parent / "shared")).resolve()
@@ -21,6 +25,13 @@ def study(name):
     if not folder.is_dir():
         sys.exit(f"The published studies are not in {SHARED}. Set SEUSENS_CASES to their folder.")
     return folder
+
+
+def outcomes(task, count, seed=0):
+    found = list(run_many(task, count, seed=seed))
+    if failed := [outcome.error for outcome in found if outcome.failed]:
+        raise RuntimeError(failed[0])
+    return {name: np.array([outcome.values[name] for outcome in found]) for name in found[0].values}
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.harness import row, study
+from benchmarks.harness import outcomes, row, study
 from benchmarks.synthetic import lottery_study
+from seusens.checks.controls import score_controls
 from seusens.checks.ppc import cheap_checks
 from seusens.data.load import load
 from seusens.engines import get_engine
 from seusens.inference.effort import QUICK
-from seusens.inference.runner import run_many
 from seusens.inference.sampling import sample_posterior
 from seusens.inference.summaries import estimate, interval
 from seusens.inference.trend import compare_conditions
@@ -67,11 +67,14 @@ def redraw_task(choices, index, seed):
     return {"alpha": np.median(fit.params["alpha"]), "held": lapse["q05"] <= 0.05 <= lapse["q95"]}
 
 
-def outcomes(task, count):
-    found = list(run_many(task, count, seed=0))
-    if failed := [outcome.error for outcome in found if outcome.failed]:
-        raise RuntimeError(failed[0])
-    return {name: np.array([outcome.values[name] for outcome in found]) for name in found[0].values}
+def controls():
+    folder = study("gpt4o_ellsberg")
+    dataset = load(folder / "choices.csv", lotteries=folder / "lotteries.csv", where={"temperature": 0})
+    (plan,) = plan_models(dataset, ModelOptions())
+    named = [bool(each.get("identified")) for seed in range(12) for each in score_controls(plan, seed=seed)]
+    return row(
+        "Controls named on gpt4o_ellsberg, 12 seeds", "all", f"{sum(named)} of {len(named)}", all(named)
+    )
 
 
 def measure():
@@ -96,3 +99,4 @@ def measure():
         abs(redrawn / clean - 1) <= 0.35,
     )
     yield row("Lapse intervals that hold 0.05", "14 of 20", f"{held} of {REDRAWS}", held >= 14)
+    yield controls()

@@ -1,112 +1,83 @@
-"""Times `seusens power`, and holds it and optimised menus to fresh simulations with full fits.
-
-    python benchmarks/studies.py [stated] [optimised] [inferred]
-
-The inferred-beliefs timing needs the published studies, in ../shared or SEUSENS_CASES.
-"""
+"""Times `seusens power`, and holds it and optimised menus to fresh simulations with full fits."""
 
 import json
-import os
-import resource
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import seusens
-from seusens.inference.runner import run_many
+from benchmarks import harness
+from benchmarks.harness import outcomes, row, study
 
-CASES = Path(os.environ.get("SEUSENS_CASES", Path(__file__).parents[2] / "shared"))
 LEVELS = [0, 0.3, 0.7, 1, 1.5]
 ALPHA, RATIO = 30, 0.5
 FRESH_STUDIES, DESIGNS = 40, 30
+SEED = 1
 
 
-def timed_power(work: str, most_seconds: int, *arguments: object) -> tuple[dict, dict]:
-    def cpu() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "seusens", "power", "--ratio", RATIO, "--jobs", 2, "--out", out]
-        before, started = cpu(), time.perf_counter()
-        subprocess.run([*map(str, (*command, *arguments)), "--quiet"], check=True)
-        wall, half_cpu = time.perf_counter() - started, (cpu() - before) / 2
-        summary = json.loads(Path(out, "summary.json").read_text())
-    runs = ", ".join(
-        f"{run['detected']}/{run['n_sims']} at {run['problems']} problems (forecast {run['expected']:.2f})"
-        for run in summary["fits"]
-    )
-    measured = f"{wall:.0f} s wall, {half_cpu:.0f} s CPU / 2; fits found {runs}"
-    # Wall time cannot beat half the CPU time on two cores, and exceeds it greatly only on a busy machine.
-    return summary, {
-        "work": work,
-        "target": f"{most_seconds} s",
-        "measured": measured,
-        "met": half_cpu < most_seconds,
-    }
+def timed_power(work, seconds, *arguments):
+    timing = harness.seusens("power", "--ratio", RATIO, *arguments)
+    last = json.loads(timing.output)["fits"][-1]
+    figures = f"{timing}, to confirm {last['problems']} problems × {last['repeats']}"
+    return last, row(f"Power curve, five conditions, {work}", f"{seconds} s", figures, timing.wall < seconds)
 
 
-def lead(summary: dict, part: dict) -> dict:
+def lead(summary, part):
     return part["adjusted"] if summary["leading"] == "adjusted" else part
 
 
-def log_width(fit: dict) -> float:
+def log_width(fit):
     return float(np.log(fit["alpha"]["q95"] / fit["alpha"]["q05"]))
 
 
-def fresh_study(problems: int, index: int, seed: np.random.SeedSequence) -> dict:
+def fresh_study(trials, levels, options, index, seed):
     """Through `simulate` and `fit`, as a user's study would go."""
-    design, number = seusens.design(problems=problems), int(seed.generate_state(1)[0])
-    trials = pd.concat([design.choices.assign(level=level) for level in LEVELS])
-    alpha = [ALPHA * RATIO ** (level / LEVELS[-1]) for level in LEVELS]
-    reading = {"lotteries": design.lotteries, "by": "level"}
-    answered = seusens.simulate(trials, alpha=alpha, seed=number, **reading)
-    summary = seusens.fit(answered.choices, seed=number, jobs=1, **reading).summary
+    options = options | {"by": "level", "seed": int(seed.generate_state(1)[0])}
+    alpha = [ALPHA * RATIO ** (level / levels[-1]) for level in levels]
+    answered = seusens.simulate(pd.concat([trials.assign(level=x) for x in levels]), alpha=alpha, **options)
+    summary = seusens.fit(answered.choices, jobs=1, **options).summary
     return {
-        "found": lead(summary, summary["trend"])["direction"] == "down",
+        "power": lead(summary, summary["trend"])["direction"] == "down",
         "width": np.mean([log_width(lead(summary, each)) for each in summary["conditions"]]),
-        "adjusted": summary["leading"] == "adjusted",
     }
 
 
-def many(task: object, n: int) -> pd.DataFrame:
-    outcomes = list(run_many(task, n, seed=1))
-    assert not any(outcome.failed for outcome in outcomes), [outcome.error for outcome in outcomes]
-    return pd.DataFrame([outcome.values for outcome in outcomes])
+def against_fresh(work, said, *design):
+    for name, values in outcomes(partial(fresh_study, *design), FRESH_STUDIES, SEED).items():
+        mean, error, doubt = values.mean(), pd.Series(values).sem(), said[f"{name}_mcse"]
+        yield row(
+            f"Predicted {name}, {work}, against {FRESH_STUDIES} fresh studies",
+            "within two Monte Carlo errors",
+            f"{said[name]:.2f} ± {doubt:.2f} predicted, {mean:.2f} ± {error:.2f} found",
+            abs(mean - said[name]) <= 2 * np.hypot(error, doubt),
+        )
 
 
-def stated() -> Iterator[dict]:
-    work = "Power curve, five conditions, stated probabilities"
-    summary, row = timed_power(work, 120, "--alpha", ALPHA, "--levels", ",".join(map(str, LEVELS)))
-    yield row
-    said = summary["fits"][-1]
-    fresh = many(partial(fresh_study, said["problems"]), FRESH_STUDIES)
-    for name, column in (("power", "found"), ("width", "width")):
-        mean, error = fresh[column].mean(), fresh[column].sem()
-        yield {
-            "work": f"Predicted {name} against {FRESH_STUDIES} fresh studies through `fit`",
-            "target": "within two Monte Carlo errors",
-            "measured": f"predicted {said[name]:.3f} ± {said[f'{name}_mcse']:.3f}, "
-            f"found {mean:.3f} ± {error:.3f}; the adjusted model led in {fresh['adjusted'].sum()}",
-            "met": bool(abs(mean - said[name]) <= 2 * np.hypot(error, said[f"{name}_mcse"])),
-        }
+def stated():
+    work = "stated probabilities"
+    said, timing = timed_power(work, 120, "--alpha", ALPHA, "--levels", ",".join(map(str, LEVELS)))
+    yield timing
+    design = seusens.design(problems=said["problems"])
+    yield from against_fresh(work, said, design.choices, LEVELS, {"lotteries": design.lotteries})
 
 
-def inferred() -> Iterator[dict]:
-    folder = CASES / "studies" / "gpt4o_insurance"
-    if folder.is_dir():
-        inputs = (folder / "choices.csv", "--features", folder / "features.csv", "--by", "temperature")
-        work = "Power curve, five conditions, inferred beliefs on gpt4o_insurance"
-        yield timed_power(work, 600, *inputs, "--consequences", 3, "--alpha", 70)[1]
+def inferred():
+    folder = study("gpt4o_insurance")
+    inputs = (folder / "choices.csv", "--features", folder / "features.csv", "--by", "temperature")
+    yield timed_power(
+        "inferred beliefs on gpt4o_insurance", 600, *inputs, "--consequences", 3, "--alpha", 70
+    )[1]
+
+    # Full fits of that study take minutes each, so the prediction is tested on a smaller one.
+    features = pd.DataFrame(np.random.default_rng(SEED).normal(size=(20, 3)), columns=list("xyz"))
+    design = seusens.design(features=features.assign(alternative=range(20)), problems=100)
+    options = {"features": design.features, "consequences": 3}
+    sized = seusens.power(design.choices, alpha=ALPHA, ratio=RATIO, as_designed=True, **options)
+    yield from against_fresh("inferred beliefs", sized.summary["fits"][-1], design.choices, [0, 1], options)
 
 
-def both_designs(index: int, seed: np.random.SeedSequence) -> dict:
+def both_designs(index, seed):
     """New lotteries, and one chooser for both designs, whose utilities the optimiser is not told."""
     rng = np.random.default_rng(seed)
     chooser = {"alpha": ALPHA * rng.lognormal(0, 0.1), "utilities": [0, rng.random(), 1]}
@@ -116,34 +87,23 @@ def both_designs(index: int, seed: np.random.SeedSequence) -> dict:
         answered = seusens.simulate(design.choices, lotteries=design.lotteries, seed=number, **chooser)
         summary = seusens.fit(answered.choices, lotteries=design.lotteries, seed=number, jobs=1).summary
         (condition,) = summary["conditions"]
-        widths |= {
-            f"{name} leading": log_width(lead(summary, condition)),
-            f"{name} plain": log_width(condition),
-        }
+        widths[f"{name} leading"] = log_width(lead(summary, condition))
+        widths[f"{name} plain"] = log_width(condition)
     return widths
 
 
-def optimised() -> Iterator[dict]:
-    widths = many(both_designs, DESIGNS)
+def optimised():
+    widths = pd.DataFrame(outcomes(both_designs, DESIGNS, SEED))
     for model in ("leading", "plain"):
         ours, theirs = widths[f"optimised {model}"], widths[f"random {model}"]
-        yield {
-            "work": f"Width of log α near {ALPHA}, {model} model, {DESIGNS} designs of each kind",
-            "target": "200 optimised choices no wider than 400 random ones",
-            "measured": f"{ours.mean():.3f} ± {ours.sem():.3f} "
-            f"against {theirs.mean():.3f} ± {theirs.sem():.3f}",
-            "met": bool(ours.mean() <= theirs.mean()),
-        }
+        yield row(
+            f"Width of log α near {ALPHA}, {model} model, {DESIGNS} designs of each kind",
+            "200 optimised choices no wider than 400 random ones",
+            f"{ours.mean():.3f} ± {ours.sem():.3f} against {theirs.mean():.3f} ± {theirs.sem():.3f}",
+            ours.mean() <= theirs.mean(),
+        )
 
 
-PARTS = {part.__name__: part for part in (stated, optimised, inferred)}
-
-
-def measure() -> list[dict]:
-    return [row for part in PARTS.values() for row in part()]
-
-
-if __name__ == "__main__":
-    for name in sys.argv[1:] or PARTS:
-        for row in PARTS[name]():
-            print(json.dumps(row, ensure_ascii=False), flush=True)
+def measure():
+    for part in (optimised, stated, inferred):
+        yield from part()
