@@ -45,18 +45,22 @@ class Timing:
         return f"{self.wall:.1f} s ({self.cpu:.1f} s CPU, {self.megabytes:.0f} MB)"
 
 
+# A child's peak memory starts at its parent's, so a small process stands between.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
+
+
 def timed(*arguments, env=None):
     """Run Python with these arguments."""
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        command = [sys.executable, *map(str, arguments)]
-        process = subprocess.Popen(command, stdout=output, cwd=ROOT, env=os.environ | (env or {}))
-        _, status, usage = os.wait4(process.pid, 0)
-        wall, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        output.seek(0)
-        return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+    command = [sys.executable, "-c", _STOPWATCH, sys.executable, *map(str, arguments)]
+    output = subprocess.check_output(command, cwd=ROOT, env=os.environ | (env or {}), text=True)
+    *lines, figures = output.splitlines()
+    return Timing(*map(float, figures.split()), "\n".join(lines))
 
 
 def seusens(*arguments):
