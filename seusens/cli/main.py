@@ -1,5 +1,6 @@
 """The `seusens` command: its subcommands and its exit codes."""
 
+import gc
 import os
 import sys
 
@@ -26,6 +27,7 @@ from seusens.errors import EngineError, InputError
 from seusens.exact.errors import ModelError
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own threshold, imports spend much of their time there
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -66,6 +68,7 @@ app.command()(voi.voi)
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="seusens")
     except (InputError, ModelError, EngineError, OSError) as error:
@@ -79,3 +82,5 @@ def main() -> None:
             sys.stdout.flush()
             os._exit(_INTERRUPTED)
         raise
+    finally:
+        gc.freeze()  # or exiting would search all that was imported for garbage
