@@ -125,6 +125,19 @@ def test_work_stays_a_bounded_way_ahead_and_stopping_early_ends_the_workers():
     assert not any(map(psutil.pid_exists, workers))
 
 
+def test_the_next_batch_has_the_same_workers_unless_the_environment_has_changed(monkeypatch):
+    def own_process(index, seed):
+        time.sleep(0.1)
+        return {"pid": os.getpid(), "colour": os.environ.get("COLOUR", "")}
+
+    def batch(name):
+        return {outcome.values[name] for outcome in run_many(own_process, 6, seed=0, jobs=2)}
+
+    assert batch("pid") & batch("pid")
+    monkeypatch.setenv("COLOUR", "blue")
+    assert batch("colour") == {"blue"}
+
+
 UNGUARDED_SCRIPT = """
 import time
 import numpy as np

@@ -1,13 +1,8 @@
 """The places where a task can run: this process, local processes, or a Dask cluster."""
 
 import gc
-import os
-import signal
-import threading
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
 from functools import lru_cache
-from multiprocessing.connection import Connection, Pipe
 from typing import Protocol
 
 import cloudpickle
@@ -16,10 +11,10 @@ from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from seusens.errors import InputError
 from seusens.inference.outcomes import Outcome, Task, attempt
+from seusens.inference.processes import Processes
 
 # Enough queued work that the others stay busy while one fit takes a hundred times the usual time.
 _AHEAD_PER_WORKER = 128
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 class Workers(Protocol):
@@ -59,36 +54,17 @@ class ThisProcess:
 
 
 class LocalWorkers:
-    """Loky's processes do not import `__main__`, so scripts need no main guard and notebooks work."""
-
     deaths: tuple[type[Exception], ...] = (BrokenExecutor,)
 
     def __init__(self, task: Task, seed: int, count: int) -> None:
-        self._pickled, self._seed, self._count = cloudpickle.dumps(task), seed, count
-        self._lifeline, self._held_end = Pipe(duplex=False)
-        self._pool = self._new_pool()
+        self._pickled, self._seed, self._processes = cloudpickle.dumps(task), seed, Processes.borrow(count)
         self.ahead = _AHEAD_PER_WORKER * count
 
-    def _new_pool(self) -> loky.ProcessPoolExecutor:
-        return loky.ProcessPoolExecutor(
-            self._count,
-            initializer=_start_local_worker,
-            initargs=(self._pickled, self._lifeline),
-            env=dict.fromkeys(_THREAD_VARIABLES, "1"),
-        )
-
     def submit(self, index: int) -> Future[Outcome]:
-        try:
-            return self._pool.submit(_attempt_locally, self._seed, index)
-        except BrokenExecutor:
-            self._pool.shutdown()
-            self._pool = self._new_pool()
-            return self._pool.submit(_attempt_locally, self._seed, index)
+        return self._processes.submit(_attempt_locally, self._pickled, self._seed, index)
 
     def close(self) -> None:
-        self._held_end.close()
-        self._pool.shutdown()
-        self._lifeline.close()
+        self._processes.give_back()
 
 
 class DaskWorkers:
@@ -117,25 +93,8 @@ class DaskWorkers:
         self._client.close()
 
 
-_local_task = b""
-
-
-def _start_local_worker(pickled: bytes, lifeline: Connection) -> None:
-    global _local_task
-    _local_task = pickled
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
-
-
-def _exit_when_cut(lifeline: Connection) -> None:
-    """The parent holds the other end, which closes however the parent ends."""
-    with suppress(EOFError, OSError):
-        lifeline.recv_bytes()
-    os._exit(0)
-
-
-def _attempt_locally(seed: int, index: int) -> Outcome:
-    outcome = _attempt_pickled(_local_task, seed, index)
+def _attempt_locally(pickled: bytes, seed: int, index: int) -> Outcome:
+    outcome = _attempt_pickled(pickled, seed, index)
     if not gc.get_freeze_count():
         gc.freeze()  # loky collects garbage every second, which must not scan all that was imported
     return outcome
