@@ -27,7 +27,8 @@ FOR_RANKS = Effort(
     chains=2, warmup=25, draws=50, target_accept=0.8, standard=Standard(ess=15, rhat=1.2), retunes=0
 )
 FOR_INTERVALS = replace(FOR_RANKS, draws=150, standard=Standard(ess=60, rhat=1.1))
-_CAREFUL = ((0.95, 25), (0.99, 25), (0.998, 100))  # target acceptance, and the least warm-up that reaches it
+_CAREFUL = ((0.95, 25), (0.99, 25))  # target acceptance, and the least warm-up that reaches it
+_FOR_SUBJECTS = ((0.998, 100),)  # slow, but one who never errs puts walls in the posterior
 _FULL_WARMUP = 200  # long enough to learn the metric
 
 
@@ -41,7 +42,7 @@ class StanBackend:
     def __call__(self, model: Model, rng: np.random.Generator) -> Refit:
         engine, effort = get_engine(self.engine), self.effort
         posterior = sample_posterior(model, engine, int(rng.integers(2**63)), effort)
-        for acceptance, warmup in _CAREFUL:
+        for acceptance, warmup in _CAREFUL + _FOR_SUBJECTS * model.spec.subjects:
             if effort is None or posterior.diagnostics.converged:
                 break
             effort = replace(effort, target_accept=acceptance, warmup=max(warmup, effort.warmup))
