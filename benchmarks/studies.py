@@ -43,11 +43,11 @@ def fresh_study(trials, levels, options, index, seed):
     }
 
 
-def against_fresh(work, said, *design):
-    for name, values in outcomes(partial(fresh_study, *design), FRESH_STUDIES, SEED).items():
+def against_fresh(work, said, count, *design):
+    for name, values in outcomes(partial(fresh_study, *design), count, SEED).items():
         mean, error, doubt = values.mean(), pd.Series(values).sem(), said[f"{name}_mcse"]
         yield row(
-            f"Predicted {name}, {work}, against {FRESH_STUDIES} fresh studies",
+            f"Predicted {name}, {work}, against {count} fresh studies",
             "within two Monte Carlo errors",
             f"{said[name]:.2f} ± {doubt:.2f} predicted, {mean:.2f} ± {error:.2f} found",
             abs(mean - said[name]) <= 2 * np.hypot(error, doubt),
@@ -59,7 +59,9 @@ def stated():
     said, timing = timed_power(work, 120, "--alpha", ALPHA, "--levels", ",".join(map(str, LEVELS)))
     yield timing
     design = seusens.design(problems=said["problems"])
-    yield from against_fresh(work, said, design.choices, LEVELS, {"lotteries": design.lotteries})
+    yield from against_fresh(
+        work, said, FRESH_STUDIES, design.choices, LEVELS, {"lotteries": design.lotteries}
+    )
 
 
 def inferred():
@@ -73,8 +75,19 @@ def inferred():
     features = pd.DataFrame(np.random.default_rng(SEED).normal(size=(20, 3)), columns=list("xyz"))
     design = seusens.design(features=features.assign(alternative=range(20)), problems=100)
     options = {"features": design.features, "consequences": 3}
-    sized = seusens.power(design.choices, alpha=ALPHA, ratio=RATIO, as_designed=True, **options)
-    yield from against_fresh("inferred beliefs", sized.summary["fits"][-1], design.choices, [0, 1], options)
+    # A miss is tested again on four times as many, as in calibration, and both are reported.
+    for count in (FRESH_STUDIES, 4 * FRESH_STUDIES):
+        sized = seusens.power(
+            design.choices, alpha=ALPHA, ratio=RATIO, as_designed=True, sims=count, **options
+        )
+        rows = list(
+            against_fresh(
+                "inferred beliefs", sized.summary["fits"][-1], count, design.choices, [0, 1], options
+            )
+        )
+        yield from rows
+        if all(each["met"] for each in rows):
+            break
 
 
 def both_designs(index, seed):
