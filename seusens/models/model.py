@@ -45,12 +45,15 @@ class Model:
     def subject_scales(self) -> dict[str, float]:
         return subject_scales(self.spec)
 
+    @property
+    def subject_sd_prior(self) -> Rayleigh:
+        return Rayleigh(tuple(scale * parts.SUBJECT_SPREAD for scale in self.subject_scales.values()))
+
     @cached_property
     def priors(self) -> dict[str, tuple[Prior, Shape]]:
         """The prior and shape of every parameter that does not hang on another."""
         spec, n = self.spec, len(self.conditions)
         features = len(self.conditions[0].feature_names)
-        spreads = tuple(scale * parts.SUBJECT_SPREAD for scale in self.subject_scales.values())
         candidates: dict[str, tuple[object, Prior, Shape]] = {
             "alpha": (spec.regression is None, spec.alpha_prior, (n,)),
             "sigma": (spec.regression, parts.SIGMA, ()),
@@ -62,7 +65,7 @@ class Model:
             "rho": (spec.utility == "crra", spec.rho_prior, ()),
             "risk_aversion": (spec.utility == "cara", spec.risk_aversion_prior, ()),
             "loss_aversion": (spec.loss_aversion, parts.LOSS_AVERSION, ()),
-            "subject_sd": (spec.subjects, Rayleigh(spreads), (len(spreads),)),
+            "subject_sd": (spec.subjects, self.subject_sd_prior, (len(self.subject_scales),)),
             "lapse": ("lapse" in spec.adjustments, parts.LAPSE, (n,)),
             "position": ("position" in spec.adjustments, parts.POSITION, (n, self.positions)),
             "repetition": ("repetition" in spec.adjustments, parts.REPETITION, (n,)),

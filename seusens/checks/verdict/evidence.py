@@ -40,8 +40,9 @@ def gain_of(rule: Rule, params: Params) -> Gain:
         gain += check.gains(standard).sum(axis=0)
         p += fitted.p.sum(axis=0)
         draws += len(fitted.p)
-    bound = _bound(c, gain / draws * check.judged[:, None])
-    gain, asked = gain / draws * check.used[:, None], c.answers[:, None] * check.used[:, None]
+    gain /= draws
+    bound = _bound(c, gain * check.judged[:, None])
+    gain, asked = gain * check.used[:, None], c.answers[:, None] * check.used[:, None]
 
     def by_alternative(values: np.ndarray) -> np.ndarray:
         return np.bincount(c.menus[c.offered], values[c.offered])

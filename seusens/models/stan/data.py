@@ -149,7 +149,7 @@ def _subjects(model: Model, pilot: Pilot) -> Data:
     return {
         "P": len(pilot.subject_share),
         "subject_share": pilot.subject_share,
-        "subject_scale": [scale * parts.SUBJECT_SPREAD for scale in model.subject_scales.values()],
+        "subject_scale": list(model.subject_sd_prior.modes),
         "subject_guess": pilot.subject_guess.T,
         "subject_noise": pilot.subject_noise.T,
     }

@@ -108,10 +108,9 @@ def term_name(reading: Summary, coefficient: Summary) -> str:
 
     def spelled(found: re.Match[str]) -> str:
         reference = reading["conditions"][0]["covariates"].get(found["name"])
-        if found["level"] is None:
-            return found["name"] + " × " * bool(found["more"])
+        level = "" if found["level"] is None else f" “{found['level']}”"
         against = "" if reference is None or not found["contrast"] else f" against “{reference}”"
-        return f"{found['name']} “{found['level']}”{against}" + " × " * bool(found["more"])
+        return found["name"] + level + against + " × " * bool(found["more"])
 
     return _FACTOR.sub(spelled, coefficient["term"])
 
