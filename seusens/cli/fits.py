@@ -27,7 +27,7 @@ def fit(result: "seusens.FitResult", out: Path) -> None:
 
 
 def show_fit(summary: FitSummary) -> None:
-    from seusens.report.fit import words
+    from seusens.report.fit import contrasts, words
 
     if account := summary.get("input"):
         say("\n".join([*account["lines"], ""]))
@@ -36,7 +36,7 @@ def show_fit(summary: FitSummary) -> None:
             say("\nThe same choices, with beliefs inferred from the features:")
         show_table(*words.main_table(plan, summary["by"]))
         say("")
-        lines = [words.trend_sentence(plan), words.trust(plan)[1], words.meaning(plan)]
+        lines = [contrasts.trend_sentence(plan), words.trust(plan)[1], words.meaning(plan)]
         say("\n".join(filter(None, [*lines, *words.verdicts(plan), words.controls_sentence(plan)])))
         for finding in plan["findings"]:
             say(f"\n{finding['code']}: {finding['message']}")

@@ -1,7 +1,7 @@
 """report.html, from a fit's summary alone."""
 
 from seusens.report.chart import Panels
-from seusens.report.fit import figures, tables, words
+from seusens.report.fit import contrasts, figures, tables, words
 from seusens.report.page import MOST_PANELS, render
 from seusens.report.svg import page_style
 from seusens.report.tables import doubt
@@ -11,7 +11,15 @@ from seusens.summaries.fit import Condition, FitSummary, PlanSummary
 @page_style()
 def fit_page(summary: FitSummary) -> str:
     plans = [(each, _panels(each)) for each in words.plans_of(summary)]
-    return render("fit/page.html", summary=summary, plans=plans, words=words, tables=tables, figures=figures)
+    return render(
+        "fit/page.html",
+        summary=summary,
+        plans=plans,
+        words=words,
+        contrasts=contrasts,
+        tables=tables,
+        figures=figures,
+    )
 
 
 def _panels(plan: PlanSummary) -> dict[str, Panels]:

@@ -6,18 +6,15 @@ from markupsafe import Markup
 
 from seusens.model.parts import declared, noun, parts_of
 from seusens.model.parts.part import Adjustment
-from seusens.report.fit.words import lead, models_of, term_name, trends_of
-from seusens.report.numbers import number, percent, probability, span, tenths, two_places
+from seusens.report.fit.words import lead, models_of
+from seusens.report.numbers import number, percent, span, tenths, two_places
 from seusens.report.tables import Rows, doubt, marked, track
-from seusens.summaries.common import Interval, parameters_in
+from seusens.summaries.common import parameters_in
 from seusens.summaries.fit import (
-    Contrast,
     FitSummary,
     Individual,
     ModelFit,
     PlanSummary,
-    RegressionSummary,
-    Trend,
 )
 
 MOST_SUBJECTS = 100
@@ -30,51 +27,6 @@ def named_fits(plan: PlanSummary) -> list[tuple[str, ModelFit]]:
         for condition in plan["conditions"]
         for name, fit in models_of(plan, condition)
     ]
-
-
-def _by_problem(contrast: Contrast) -> Interval:
-    wide = contrast["by_problem"]
-    return {"median": contrast["median"], "q05": wide["q05"], "q95": wide["q95"]}
-
-
-def slopes(plan: PlanSummary) -> Rows:
-    chances: Final = ("p_negative", "p_monotone_decreasing", "p_monotone_increasing")
-    rows = [
-        [
-            name + doubt(trend["reliable"]),
-            span(trend["slope"]),
-            span(_by_problem(trend["log_slope"])),
-            *(probability(trend[key]) for key in chances),
-        ]
-        for name, trend in trends_of(plan)
-    ]
-    header = ["Model", "Slope of α", "Slope of log α, allowing for the problems asked"]
-    return [*header, "P(slope\xa0<\xa00)", "P(always falling)", "P(always rising)"], rows
-
-
-def coefficients(plan: PlanSummary, regression: RegressionSummary) -> Rows:
-    terms = regression["coefficients"][1:]
-    reach = max((abs(term[end]) for term in terms for end in ("q05", "q95")), default=1)
-    rows = [
-        [
-            term_name(plan, term),
-            track(term, -reach, reach),
-            span(term),
-            f"[{number(term['by_problem']['q05'])}, {number(term['by_problem']['q95'])}]",
-            probability(term["p_negative"]),
-        ]
-        for term in terms
-    ]
-    return ["Term", "", "Change in log α", "Allowing for the problems asked", "P(below\xa00)"], rows
-
-
-def pairs(trend: Trend) -> Rows:
-    clear = {"up": "A is greater", "down": "B is greater", "unclear": "no"}
-    rows = [
-        [pair["a"], pair["b"], span(pair["ratio"]), probability(pair["p_greater"]), clear[pair["direction"]]]
-        for pair in trend["pairwise"]
-    ]
-    return ["A", "B", "α of A over α of B", "P(A\xa0greater)", "Clear difference"], rows
 
 
 def subjects(individuals: list[Individual]) -> Rows:

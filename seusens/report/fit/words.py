@@ -1,13 +1,11 @@
 """The sentences and the table that open both the terminal's output and the report."""
 
-import re
 from typing import TypeVar
 
 from seusens.model.parts import noun
-from seusens.report.numbers import number, percent, probability, span
+from seusens.report.numbers import number, percent, span
 from seusens.report.tables import Rows, doubt
 from seusens.summaries.fit import (
-    Coefficient,
     Condition,
     FitSummary,
     ModelFit,
@@ -19,7 +17,6 @@ from seusens.summaries.fit import (
 Entry = TypeVar("Entry", ModelFit, Trend)
 
 _MOST_NAMED = 4
-_FACTOR = re.compile(r"(?P<name>[^:\[]+)(\[(?P<contrast>T\.)?(?P<level>.*?)\])?(?:(?P<more>:)|$)")
 
 
 def joined_with_and(items: list[str]) -> str:
@@ -30,18 +27,14 @@ def plans_of(summary: FitSummary) -> list[PlanSummary]:
     return [summary, summary["inferred"]] if "inferred" in summary else [summary]
 
 
-def _leading_first(plan: PlanSummary, plain: Entry, adjusted: Entry | None) -> list[tuple[str, Entry]]:
+def leading_first(plan: PlanSummary, plain: Entry, adjusted: Entry | None) -> list[tuple[str, Entry]]:
     both = [("plain", plain), ("adjusted", adjusted)] if adjusted else [("plain", plain)]
     return both[::-1] if plan["leading"] == "adjusted" else both
 
 
 def models_of(plan: PlanSummary, condition: Condition) -> list[tuple[str, ModelFit]]:
     """A condition's results under each model, the leading one first."""
-    return _leading_first(plan, condition, condition.get("adjusted"))
-
-
-def trends_of(plan: PlanSummary) -> list[tuple[str, Trend]]:
-    return _leading_first(plan, plan["trend"], plan["trend"].get("adjusted"))
+    return leading_first(plan, condition, condition.get("adjusted"))
 
 
 def lead(plan: PlanSummary, condition: Condition) -> ModelFit:
@@ -84,62 +77,6 @@ def headline(plan: PlanSummary) -> str:
     left = len(alphas) - len(ranked)
     apart = f", apart from {left} with only a lower limit" if left else ""
     return f"Across {len(fits)} conditions, α{whose} runs from {low} to {high}{apart}."
-
-
-def trend_sentence(plan: PlanSummary) -> str:
-    if "trend" not in plan:
-        return ""
-    (_, trend), *others = trends_of(plan)
-    caveat = "" if trend["reliable"] else " This is unreliable: a fit did not converge."
-    if any(lead(plan, condition)["alpha"]["unbounded"] for condition in plan["conditions"]):
-        caveat += " Some α has only a lower limit, so the size of any difference comes from the prior."
-    if "slope" in trend and ("regression" not in trend or len(trend["regression"]["coefficients"]) <= 2):
-        falling = probability(trend["p_negative"])
-        text = f"{_movement(trend)}: slope {span(trend['slope'])}, and P(slope < 0) is {falling}."
-        if trend["direction"] == "unclear" and trend["slope"]["q05"] * trend["slope"]["q95"] > 0:
-            text += " The slope of log α, allowing for the problems asked, could be 0."
-        for name, other in others:
-            text += f" Under the {name} model, the slope is {span(other['slope'])}{doubt(other['reliable'])}."
-        return text + caveat
-    if "regression" in trend:
-        terms = trend["regression"]["coefficients"][1:]
-        moving = [term for term in terms if term["direction"] != "unclear"]
-        clear = [f"{term_name(plan, term)} ({term['direction']})" for term in moving]
-        return (
-            f"α clearly moves with {joined_with_and(clear)}." if clear else "No term clearly moves α."
-        ) + caveat
-    if not (pairs := trend["pairwise"]):
-        return ""
-    differing = sum(pair["direction"] != "unclear" for pair in pairs)
-    if len(pairs) == 1:
-        (pair,) = pairs
-        return (
-            f"The two conditions {'clearly differ' if differing else 'do not clearly differ'}: "
-            f"P(α is greater in “{pair['a']}”) is {probability(pair['p_greater'])}.{caveat}"
-        )
-    return (
-        f"Of the {len(pairs)} pairs of conditions, {differing or 'none'} clearly "
-        f"differ{'s' * (differing < 2)}. If all had the same α, about one pair in ten would.{caveat}"
-    )
-
-
-def term_name(plan: PlanSummary, coefficient: Coefficient) -> str:
-    """formulaic's `dose:model[T.big]` as `dose × model “big” against “small”`."""
-
-    def spelled(factor: re.Match[str]) -> str:
-        reference = plan["conditions"][0]["covariates"].get(factor["name"])
-        level = "" if factor["level"] is None else f" “{factor['level']}”"
-        against = "" if reference is None or not factor["contrast"] else f" against “{reference}”"
-        return factor["name"] + level + against + " × " * bool(factor["more"])
-
-    return _FACTOR.sub(spelled, coefficient["term"])
-
-
-def _movement(trend: Trend) -> str:
-    verb = {"up": "rises with", "down": "falls with", "unclear": "shows no clear trend in"}[
-        trend["direction"]
-    ]
-    return f"α {verb} {trend['covariate']}"
 
 
 def trust(plan: PlanSummary) -> tuple[bool, str]:
