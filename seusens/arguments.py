@@ -178,7 +178,7 @@ class Design(Arguments):
     ] = None
     repeats: Annotated[int | None, Flag("N", "Askings of each. Default: the largest menu size.")] = None
     catch: Annotated[int | None, Flag("N", "Extra pairs with a dominated lottery. Default: 3.")] = None
-    optimise: Annotated[str | None, Flag("TARGET", "Pick menus for alpha, utilities or ambiguity.")] = None
+    optimise: Annotated[str | None, Flag("TARGET", "For alpha, utilities, weighting or ambiguity.")] = None
     alpha: Annotated[float | None, Flag("A", "The α to optimise near. Default: 30.")] = None
     utilities: Annotated[
         Sequence[float] | None, Flag("0,...,1", "The utilities to optimise for. Default: any.", "values")

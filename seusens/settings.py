@@ -83,14 +83,18 @@ class ModelSettings(Settings):
         str | None, Flag("KIND", "ordered, linear, crra or cara. Default: suits the prizes.")
     ] = None
     utility_prior: Annotated[
-        str | None, Flag("PRIOR", "'lognormal(0,0.5)' for crra, 'normal(0,2)' for cara.")
+        str | None, Flag("PRIOR", "Of crra's ρ or cara's r, as in 'lognormal(0,0.5)' or 'normal(0,2)'.")
     ] = None
     loss_aversion: Annotated[bool, Flag("", "Fit a weight on losses.")] = False
+    scale: Annotated[
+        str | None,
+        Flag("condition|shared|menu", "Whose worst and best prize are 0 and 1. Default: condition."),
+    ] = None
     adjust: Annotated[
         bool | str | Sequence[str],
         Flag(
             "TERMS",
-            "Only these of lapse,position,repetition,ambiguity.",
+            "Only these of lapse,position,repetition,weighting,ambiguity.",
             negated="Fit the plain model alone.",
         ),
     ] = True

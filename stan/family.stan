@@ -86,12 +86,14 @@ transformed parameters {
   array[saturated * B] vector[R] solved_eta;
   real log_jacobian = 0;
   vector[K] upsilon;
+  real nothing;                          // the utility of a prize of 0
   {
     int n = 1;
     matrix[n, U] traits = to_matrix(trait, 1, U);
     matrix[K, n] worth;
     // parts: utility
     upsilon = unit_range(worth)[:, 1];
+    nothing = worth[1, 1] / (worth[1, 1] - worth[K, 1]);
   }
   if (G > 0) {
     vector[C] level = X * gamma;
@@ -135,6 +137,7 @@ model {
 
   // Utility.
   matrix[K, curves] utility = rep_matrix(upsilon, curves);
+  row_vector[curves] utility_of_nothing = rep_row_vector(nothing, curves);
   if (P > 0) {
     target += dot_product(subject_degrees - 1, log(subject_sd) - square(subject_sd ./ subject_scale) / 2);  // chi
     for (t in 1:D) {
@@ -147,6 +150,7 @@ model {
       matrix[K, n] worth;
       // parts: utility
       utility = unit_range(worth);
+      utility_of_nothing = worth[1] ./ (worth[1] - worth[K]);
     }
   }
 

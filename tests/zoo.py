@@ -18,6 +18,7 @@ def tables(
     conditions=1,
     prizes=(-5, 0, 4, 10),
     features=3,
+    sparse=False,
 ):
     """Unanswered choices, with features, exact lotteries and bounded lotteries for every alternative."""
     rng = np.random.default_rng(seed)
@@ -38,6 +39,8 @@ def tables(
     ).assign(alternative=names)
     p = rng.dirichlet(np.ones(len(prizes)), alternatives)
     p[::3, 1] = 0  # lotteries of different lengths
+    p[1::3, 0] *= not sparse  # and of different ranges
+    p[2::3, -1] *= not sparse
     p /= p.sum(axis=1, keepdims=True)
     lotteries = pd.DataFrame(
         {"alternative": np.repeat(names, len(prizes)), "outcome": list(prizes) * alternatives, "p": p.ravel()}
@@ -96,6 +99,9 @@ ZOO = {
     "bounds, adjusted": ("bounds", {}, {}),
     "ordered, subjects": ("lotteries", {"subjects": 4}, {"adjust": False}),
     "subjects, adjusted": ("bounds", {"subjects": 3}, {"utility": "crra"}),
+    "weighting, no prize of 0": ("lotteries", {"prizes": (-5, -1, 4, 10)}, {"adjust": "weighting"}),
+    "beyond the logarithm": ("lotteries", {"prizes": (1, 3, 8, 20), "subjects": 3}, {"utility": "crra"}),
+    "contextual": ("lotteries", {"prizes": (-5, 0, 4), "subjects": 3, "sparse": True}, {"scale": "menu"}),
     "everything": (
         "bounds",
         {"subjects": 3, "conditions": 3},

@@ -142,6 +142,8 @@ def _summarise_plan(plan: Plan, fits: Mapping[Role, Posterior], settings: RunSet
             **described[0][index],
             "verdict": judged.to_dict(),
         }
+        if rule.prizes is not None:
+            condition["prizes"] = rule.prizes.tolist()
         if design := saturation(rule):
             condition["design"] = {
                 "rank": design.rank,
@@ -167,8 +169,8 @@ def _summarise_plan(plan: Plan, fits: Mapping[Role, Posterior], settings: RunSet
         if adjusted:
             summary["trend"]["adjusted"] = compare_conditions(posteriors[1])
     summary["findings"] = findings_of(summary)
-    if note := plan.simpler_utility:
-        summary["findings"].append({"code": "simpler_utility", "message": note, "conditions": []})
+    for code, message in plan.limits.items():
+        summary["findings"].append({"code": code, "message": message, "conditions": []})
     return summary
 
 
@@ -218,12 +220,14 @@ def _adjusted_leads(plain_faults: list[int], adjusted_faults: list[int]) -> int:
 
 def _model(plan: Plan) -> ModelSummary:
     spec, models = plan.spec, plan.adjusted or plan.plain
-    prizes = plan.plain[0].rules[0].prizes
+    own = [prizes for model in plan.plain if (prizes := model.rules[0].prizes) is not None]
+    prizes = np.unique(np.concatenate(own)).tolist() if own else None
     return {
         "name": spec.name,
         "beliefs": spec.beliefs,
-        "consequences": spec.consequences,
-        "prizes": None if prizes is None else prizes.tolist(),
+        "consequences": len(prizes) if prizes else spec.consequences,
+        "prizes": prizes,
+        "scale": plan.scale,
         "features": list(plan.plain[0].conditions[0].feature_names) if spec.infers_beliefs else [],
         "standardised": plan.standardised,
         "utility": spec.utility,

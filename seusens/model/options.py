@@ -7,6 +7,7 @@ from seusens.errors import InputError
 from seusens.model.parts import parts_of
 from seusens.model.parts.part import Adjustment, UtilityCurve
 from seusens.model.priors import LogNormal
+from seusens.model.scale import SCALES
 from seusens.model.spec import Spec
 from seusens.settings import ModelSettings, among
 
@@ -40,6 +41,8 @@ class ModelOptions(ModelSettings):
             raise InputError(f"Unknown --model {self.model!r}. Choose from {', '.join(PRESETS)}.")
         if self.utility is not None and self.utility not in utilities:
             raise InputError(f"Unknown --utility {self.utility!r}. Choose from {', '.join(utilities)}.")
+        if self.scale is not None and self.scale not in SCALES:
+            raise InputError(f"Unknown --scale {self.scale!r}. Choose from {', '.join(SCALES)}.")
         if self.consequences is not None and not 2 <= self.consequences <= MOST_CONSEQUENCES:
             raise InputError(
                 f"--consequences must be from 2 to {MOST_CONSEQUENCES}, not {self.consequences}."

@@ -1,20 +1,25 @@
 """From a dataset and the user's options to the models to fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from seusens.data.choice_set import ChoiceSet, Dataset
 from seusens.errors import InputError
 from seusens.model.beliefs import standardise_features
+from seusens.model.identification import own_share
 from seusens.model.model import Model
 from seusens.model.options import PRESETS, ModelOptions
 from seusens.model.parts import parts_of
 from seusens.model.parts.part import Adjustment, BeliefPart
 from seusens.model.priors import LogNormal, parse_prior
 from seusens.model.regression import regression_on
+from seusens.model.scale import ranges_differ, with_own_prizes
 from seusens.model.spec import Spec
-from seusens.model.utility_choice import MOST_PRIZES_FOR_DEFAULT_ORDERED, choose_utility
+from seusens.model.utility_choice import MOST_PRIZES_FOR_DEFAULT_ORDERED, choose_utility, model_of
+
+_LEAST_OWN_SHARE = 0.1  # a variance inflation of 10, the usual limit of collinearity
+_NO_SHARE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +30,8 @@ class Plan:
     adjusted: tuple[Model, ...]  # empty under --no-adjust or a published model
     standardised: bool
     notes: tuple[str, ...]
-    simpler_utility: str | None = None  # why the menus cannot identify a richer one
+    limits: dict[str, str] = field(default_factory=dict)  # what the menus cannot reveal, by a finding's code
+    scale: str = "shared"  # as `--scale` names it
 
     @property
     def spec(self) -> Spec:
@@ -117,19 +123,40 @@ def _plan(dataset: Dataset, options: ModelOptions, beliefs: str) -> Plan:
             formula, dataset.covariates, spec.alpha_prior, published=bool(options.model)
         )
         spec, groups = replace(spec, regression=regression), [conditions]
+    scale = _scale(spec, conditions, options)
+    if scale == "condition" and len(groups) > 1:
+        groups = [(with_own_prizes(condition),) for condition in conditions]
+    else:
+        spec = replace(spec, scale=scale)
     spec, passed_over, cautions = choose_utility(
         spec, groups, options, lotteries_given=conditions[0].lotteries is not None
     )
 
     plain = tuple(_with_subjects(spec, group, pool=options.pool or bool(options.model)) for group in groups)
     adjusted = tuple(_adjusted(model, options) for model in plain if options.adjust and not options.model)
-    return Plan(
-        plain,
-        adjusted,
-        standardised,
-        (*notes, *passed_over, *cautions),
-        simpler_utility=passed_over[-1] if passed_over else None,
-    )
+    limits = {"simpler_utility": passed_over[-1]} if passed_over else {}
+    if not options.named_adjustments:
+        limits |= _confounded(adjusted)
+    return Plan(plain, adjusted, standardised, (*notes, *passed_over, *cautions), limits, scale)
+
+
+def _scale(spec: Spec, conditions: tuple[ChoiceSet, ...], options: ModelOptions) -> str:
+    """Inferred beliefs reach every consequence, whatever the condition."""
+    if spec.infers_beliefs:
+        return "shared"
+    scale = options.scale or "condition"
+    return "shared" if scale == "condition" and not ranges_differ(conditions) else scale
+
+
+def _confounded(adjusted: tuple[Model, ...]) -> dict[str, str]:
+    """Of the terms that were left out although a chooser could have them."""
+    return {
+        f"{name}_confounded": f"These menus cannot tell {part.noun} from the curve of utility, so the fit "
+        "leaves it out. A chooser who has it is given another utility and another α. Problems with a wider "
+        f"variety of chances would separate them: see design --optimise {name}."
+        for name, part in parts_of(Adjustment).items()
+        if any(name not in model.spec.adjustments and not part.lacking(model) for model in adjusted)
+    }
 
 
 def _consequences(dataset: Dataset, options: ModelOptions, beliefs: str) -> int:
@@ -190,14 +217,14 @@ def _check_kinds_of_trial(spec: Spec, conditions: tuple[ChoiceSet, ...]) -> None
 
 
 def _with_subjects(spec: Spec, group: tuple[ChoiceSet, ...], *, pool: bool) -> Model:
-    model = Model(spec, group).without_absent_subjects()
-    return replace(model, spec=replace(spec, subjects=len(model.subjects) > 1 and not pool))
+    model = model_of(spec, group).without_absent_subjects()
+    return replace(model, spec=replace(model.spec, subjects=len(model.subjects) > 1 and not pool))
 
 
 def _adjusted(model: Model, options: ModelOptions) -> Model:
     """With the terms that the design can inform."""
     known = parts_of(Adjustment)
-    missing = {name: part.lacking(model) for name, part in known.items()}
+    missing = {name: _lacking(model, part, options) for name, part in known.items()}
     terms = tuple(
         name for name in known if name in (options.named_adjustments or known) and not missing[name]
     )
@@ -208,3 +235,11 @@ def _adjusted(model: Model, options: ModelOptions) -> Model:
             raise InputError(f"--adjust {name} needs {missing[name]}, which this fit does not have.")
     vary = model.spec.subjects_are_independent
     return replace(model, spec=replace(model.spec, adjustments=terms, adjustments_vary=vary))
+
+
+def _lacking(model: Model, part: Adjustment, options: ModelOptions) -> str | None:
+    """A term that was asked for by name needs only to be identified at all."""
+    least = _NO_SHARE if options.named_adjustments else _LEAST_OWN_SHARE
+    if not (missing := part.lacking(model)) and part.mimics_utility and own_share(model, part) < least:
+        return "menus that can tell it from the curve of utility"
+    return missing

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from seusens.data.choice_set import ChoiceSet
-from seusens.model import beliefs
+from seusens.model import beliefs, scale
 from seusens.model.grouping import first_answer_slots, first_asked, group_rows, sum_by
 from seusens.model.parameters import Params
 from seusens.model.parts.part import AnswerPart, BeliefPart, Part, SensitivityPart, ValuePart
 from seusens.model.spec import Spec
 from seusens.model.subjects import columns_in, own_values, without
-from seusens.model.utility import utilities
+from seusens.model.utility import unit_range, utilities, worths
 
 _CELLS_AT_ONCE = 250_000  # stays in the processor's cache
 _CELLS_IN_A_PASS = 10_000_000
@@ -80,6 +80,11 @@ class Rule:
         lotteries = self.choices.lotteries
         return None if self.spec.beliefs == "inferred" or lotteries is None else lotteries.prizes
 
+    @cached_property
+    def extremes(self) -> np.ndarray:
+        """(trials, 2): the worst and the best prize of the range that α is measured in, as indices."""
+        return scale.extremes(self.choices, self.spec.scale)
+
     def affordable(self, params: Params, most: int = 1000) -> Params:
         """As many of the draws as a pass over every trial is worth: fewer, the more trials there are."""
         return thinned(
@@ -100,6 +105,12 @@ class Rule:
         """Each subject's own value of all that they differ in: (draws, subjects, ...)."""
         varying = columns_in(self.spec, params).items()
         return {parameter.name: own_values(parameter, columns, params) for parameter, columns in varying}
+
+    def own_worths(self, params: Params) -> np.ndarray:
+        """(draws, choosers, K): what each prize is worth to each, in no particular unit."""
+        if self.spec.subjects:
+            return worths(self.spec, self.subject_params(params), self.prizes)
+        return worths(self.spec, params, self.prizes)[:, None]
 
     def own(self, part: Part, params: Params, chooser: np.ndarray | None = None) -> Params:
         """An adjustment's parameters for each trial or `chooser`: (rows, draws, ...), or one row for all."""
@@ -126,7 +137,7 @@ class Rule:
         """η: (draws, alternatives), of all or of these. With subjects, for the typical one."""
         wanted = np.arange(len(self.stated)) if alternatives is None else alternatives
         typical = replace(self, spec=replace(self.spec, subjects=False))
-        return typical._eta(params, self.utilities(params)[:, None], wanted, 0 * wanted).T
+        return typical._eta(params, worths(self.spec, params, self.prizes)[:, None], wanted, 0 * wanted).T
 
     def as_stated(self, params: Params) -> Params:
         """The same chooser, but taking probabilities as they are stated, as the SEU standard does."""
@@ -141,9 +152,7 @@ class Rule:
     def menu_eta(self, params: Params) -> np.ndarray:
         """η of each option for the one who chose: (draws, trials, slots), 0 where the slot is empty."""
         alternative, chooser, item = self._items
-        own = self.subject_params(params) if self.spec.subjects else None
-        curves = self.utilities(params)[:, None] if own is None else utilities(self.spec, own, self.prizes)
-        eta = self._eta(params, curves, alternative, chooser)
+        eta = self._eta(params, self.own_worths(params), alternative, chooser)
         return np.vstack([eta, np.zeros_like(eta[:1])])[item].transpose(2, 0, 1)
 
     def sensitivity(self, params: Params) -> np.ndarray:
@@ -231,10 +240,10 @@ class Rule:
         return beliefs.centre(self.choices.lotteries)
 
     def _eta(
-        self, params: Params, curves: np.ndarray, alternative: np.ndarray, chooser: np.ndarray
+        self, params: Params, worth: np.ndarray, alternative: np.ndarray, chooser: np.ndarray
     ) -> np.ndarray:
         """(pairs, draws): η = ψ·υ."""
-        curves = np.ascontiguousarray(curves.T)  # (K, choosers, draws)
+        curves, nothing = (np.ascontiguousarray(x.T) for x in unit_range(worth))  # (K, choosers, draws)
         eta = np.zeros((len(alternative), curves.shape[2]))
         stated = self.stated[alternative]
         if (features := self.choices.features) is not None and not stated.all():
@@ -244,10 +253,13 @@ class Rule:
         if (lotteries := self.choices.lotteries) is not None and stated.any():
             own, row = self._centre[..., None], alternative
             if parts := self.spec.parts_of(BeliefPart):
-                row, first = group_rows(alternative, chooser * self.spec.adjustments_vary)
+                unit = chooser * (self.spec.subjects and self.spec.adjustments_vary)
+                row, first = group_rows(alternative, unit)
                 own = own[alternative[first]]
                 for part in parts:
-                    own = part.beliefs(self, self.own(part, params, chooser[first]), alternative[first], own)
+                    own = part.beliefs(self, params, alternative[first], unit[first], own)
+                if lotteries.prizes[0] < 0 and stated.all():  # weights that do not sum to 1
+                    eta += (1 - own.sum(axis=1))[row] * nothing[chooser]
             for branch in range(own.shape[1]):
                 eta += own[row, branch] * curves[lotteries.branches[alternative, branch], chooser]
         return eta

@@ -33,7 +33,7 @@ class Spec:
     alpha_prior: LogNormal = DEFAULT_ALPHA
     utility: str = "ordered"
     concentration: float = 1.0
-    rho_prior: LogNormal = crra.RHO
+    rho_prior: LogNormal | Normal = crra.RHO
     risk_aversion_prior: Normal = cara.RISK_AVERSION
     loss_aversion: bool = False
     risky: str | None = None  # stated beliefs have their own sensitivity: "omega", or "kappa" times α
@@ -42,6 +42,7 @@ class Spec:
     regression: Regression | None = None
     size_slope: bool = False
     adjustments_vary: bool = False  # among subjects too
+    scale: str = "shared"  # the unit of α is the range of all its prizes, or of a "condition" or a "menu"
 
     def __post_init__(self) -> None:
         # Found now, so that they travel with the spec to a worker, which then imports them.
@@ -52,6 +53,7 @@ class Spec:
         names = (
             *["size_slope"] * self.size_slope,
             *filter(None, [self.risky, self.utility]),
+            *["scale"] * (self.scale != "shared"),
             *["loss_aversion"] * self.loss_aversion,
             *self.adjustments,
         )
@@ -65,8 +67,8 @@ class Spec:
         return self.parts_of(UtilityCurve)[0]
 
     def parameter(self, part: Part, declared: Parameter) -> Parameter:
-        """With the prior that it has in this model."""
-        return replace(declared, prior=part.prior(self, declared))
+        """With the prior and the support that it has in this model."""
+        return replace(declared, prior=part.prior(self, declared), support=part.support(self, declared))
 
     def parameters_of(self, kind: type[Part]) -> list[Parameter]:
         return [self.parameter(part, each) for part in self.parts_of(kind) for each in part.parameters]
@@ -82,7 +84,7 @@ class Spec:
 
     @property
     def plain(self) -> "Spec":
-        """With nothing but its beliefs, its utility and its subjects."""
+        """With nothing but its beliefs, its utility, its scale and its subjects."""
         return replace(
             self, adjustments=(), adjustments_vary=False, risky=None, size_slope=False, regression=None
         )
@@ -94,11 +96,8 @@ class Spec:
     @property
     def subjects_are_independent(self) -> bool:
         """Given their population, as they are where they share no other parameter."""
-        shares_adjustments = self.adjustments and not self.adjustments_vary
-        shared = (
-            self.infers_beliefs or self.regression or self.parts_of(SensitivityPart) or shares_adjustments
-        )
-        return self.subjects and not shared
+        shared = self.parameters_of(SensitivityPart) or (self.adjustments and not self.adjustments_vary)
+        return self.subjects and not (shared or self.infers_beliefs or self.regression)
 
     @property
     def is_m_0(self) -> bool:

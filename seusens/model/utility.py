@@ -43,9 +43,20 @@ def in_range_units(spec: Spec, amounts: np.ndarray | None) -> np.ndarray:
     return (amounts - spec.curve.origin(amounts)) / (amounts[-1] - amounts[0])
 
 
-def utilities(spec: Spec, params: Params, amounts: np.ndarray | None) -> np.ndarray:
-    """(..., K), over ascending `amounts` from the worst prize to the best."""
+def worths(spec: Spec, params: Params, amounts: np.ndarray | None) -> np.ndarray:
+    """(..., K), over ascending `amounts`, in no particular unit."""
     x = worth = in_range_units(spec, amounts)
     for part in spec.parts_of(UtilityPart):
         worth = part.utility(params, x, worth)
-    return (worth - worth[..., :1]) / (worth[..., -1:] - worth[..., :1])
+    return worth
+
+
+def utilities(spec: Spec, params: Params, amounts: np.ndarray | None) -> np.ndarray:
+    """(..., K), over ascending `amounts` from the worst prize to the best."""
+    return unit_range(worths(spec, params, amounts))[0]
+
+
+def unit_range(worth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Worths shifted and stretched to run from 0 to 1, and where that leaves a prize of 0."""
+    worst, spread = worth[..., :1], worth[..., -1:] - worth[..., :1]
+    return (worth - worst) / spread, (-worst / spread)[..., 0]

@@ -7,6 +7,7 @@ from seusens.errors import InputError
 from seusens.model.identification import Identification, identify
 from seusens.model.model import Model
 from seusens.model.options import MOST_CONSEQUENCES, ModelOptions
+from seusens.model.parts.crra import RHO_OF_POSITIVE_PRIZES
 from seusens.model.priors import LogNormal, Normal, parse_prior
 from seusens.model.spec import Spec
 
@@ -23,7 +24,10 @@ def choose_utility(
         wants_money = (
             options.utility not in (None, "ordered") or options.loss_aversion or options.utility_prior
         )
-        if wants_money and not (lotteries_given and spec.beliefs == "inferred"):
+        beside_stated = lotteries_given and spec.beliefs == "inferred"
+        if options.scale == "menu" and (options.model or not beside_stated):
+            raise InputError("--scale menu needs a lottery for every alternative, and no --model.")
+        if wants_money and not beside_stated:
             raise InputError(
                 "Utility of money needs a lottery for every alternative (--lotteries). Inferred beliefs "
                 "take ordered utilities."
@@ -33,9 +37,10 @@ def choose_utility(
     passed_over: list[str] = []
     candidates = _candidates(spec, groups, options)
     for candidate in candidates:
-        each = [identify(Model(candidate, group)) for group in groups]
+        each = [identify(model_of(candidate, group)) for group in groups]
         found, worst = min(
-            zip(each, groups, strict=True), key=lambda pair: (pair[0].alpha, pair[0].determined)
+            zip(each, groups, strict=True),
+            key=lambda pair: (pair[0].alpha, pair[0].determined - pair[0].unknowns),
         )
         if not found.alpha and any(other.alpha for other in each):
             # One poor condition must not change what α means in the others.
@@ -60,6 +65,13 @@ def choose_utility(
     )
 
 
+def model_of(spec: Spec, group: tuple[ChoiceSet, ...]) -> Model:
+    """Conditions that are fitted apart may each have their own prizes."""
+    if spec.beliefs == "stated" and (lotteries := group[0].lotteries):
+        spec = replace(spec, consequences=len(lotteries.prizes))
+    return Model(spec, group)
+
+
 def _shortfall(spec: Spec, found: Identification) -> str:
     return (
         f"With {spec.utility} utility there are {found.unknowns} unknowns, α included, and these menus "
@@ -68,25 +80,29 @@ def _shortfall(spec: Spec, found: Identification) -> str:
 
 
 def _candidates(spec: Spec, groups: Groups, options: ModelOptions) -> list[Spec]:
-    lotteries = groups[0][0].lotteries
-    assert lotteries is not None
+    prizes = [group[0].lotteries.prizes for group in groups if group[0].lotteries]
+    most, worst = max(map(len, prizes)), min(x[0] for x in prizes)
     families = [options.utility] if options.utility else ["crra", "linear"]
-    few_prizes = spec.consequences <= MOST_PRIZES_FOR_DEFAULT_ORDERED
+    few_prizes = most <= MOST_PRIZES_FOR_DEFAULT_ORDERED
     if few_prizes and not (options.utility or options.loss_aversion or options.utility_prior):
         families.insert(0, "ordered")
-    if options.utility == "ordered" and spec.consequences > MOST_CONSEQUENCES:
+    if options.utility == "ordered" and most > MOST_CONSEQUENCES:
         raise InputError(
-            f"--utility ordered takes up to {MOST_CONSEQUENCES} prizes, and there are {spec.consequences}. "
+            f"--utility ordered takes up to {MOST_CONSEQUENCES} prizes, and there are {most}. "
             "Use crra, cara or linear."
         )
     if options.loss_aversion and options.utility == "ordered":
         raise InputError("Ordered utilities are free already. For --loss-aversion, use linear, crra or cara.")
-    if options.loss_aversion and not lotteries.prizes[0] < 0 < lotteries.prizes[-1]:
-        raise InputError("--loss-aversion needs both gains and losses among the prizes.")
+    if options.loss_aversion and not any(x[0] < 0 < x[-1] for x in prizes):
+        raise InputError("--loss-aversion needs both gains and losses among the prizes of a condition.")
 
     spec = replace(spec, loss_aversion=options.loss_aversion)
+    if worst > 0:
+        spec = replace(spec, rho_prior=RHO_OF_POSITIVE_PRIZES)
     if text := options.utility_prior:
-        if families[0] == "crra":
+        if families[0] == "crra" and worst > 0 and text.strip().lower().startswith("normal"):
+            spec = replace(spec, rho_prior=Normal(*parse_prior(text, "normal", "--utility-prior")))
+        elif families[0] == "crra":
             spec = replace(spec, rho_prior=LogNormal(*parse_prior(text, "lognormal", "--utility-prior")))
         elif families[0] == "cara":
             spec = replace(spec, risk_aversion_prior=Normal(*parse_prior(text, "normal", "--utility-prior")))

@@ -10,7 +10,12 @@ from seusens.summaries.study import CollectionSummary
 
 CHECKS = {"ppc": "Posterior predictive checks", "sbc": "Calibration near the posterior"}
 _SHARES: Final = ("first", "first_by_chance")
-_TARGETS = {"alpha": "log α", "utilities": "a utility", "ambiguity": "ambiguity aversion"}
+_TARGETS = {
+    "alpha": "log α",
+    "utilities": "a utility",
+    "weighting": "log γ",
+    "ambiguity": "ambiguity aversion",
+}
 
 
 def design_lines(design: DesignSummary) -> list[str]:

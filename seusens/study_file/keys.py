@@ -92,7 +92,7 @@ class Design(Section):
     menu_size: Annotated[list[int], BeforeValidator(_listed)] = [2]
     repeats: int | None = Field(None, ge=1, le=1000)
     catch: int | None = Field(None, ge=0, le=1000)
-    optimise: Literal["alpha", "utilities", "ambiguity"] | None = None
+    optimise: Literal["alpha", "utilities", "weighting", "ambiguity"] | None = None
     alpha: float = Field(30, ge=0.1, le=10_000)
     utilities: Numbers | None = None
     seed: int = Field(0, ge=0)

@@ -145,6 +145,7 @@ class Condition(ModelFit):
     n_problems: int
     n_subjects: int
     verdict: VerdictSummary
+    prizes: NotRequired[list[float]]  # those of its `utilities`
     design: NotRequired[SaturationSummary]
     adjusted: NotRequired[ModelFit]
 
@@ -204,6 +205,7 @@ class ModelSummary(TypedDict):
     beliefs: str
     consequences: int
     prizes: list[float] | None
+    scale: NotRequired[str]
     features: list[str]
     standardised: bool
     utility: str

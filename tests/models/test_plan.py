@@ -82,7 +82,7 @@ def test_one_price_list_cannot_identify_free_utilities():
     (plan,) = plans(price_list())
     assert plan.spec.utility == "crra"
     assert "simpler utility" in plan.notes[0]
-    assert plan.simpler_utility in plan.notes
+    assert plan.limits["simpler_utility"] in plan.notes
 
 
 @pytest.mark.parametrize(("alternatives", "saturated"), [(7, True), (8, False)])

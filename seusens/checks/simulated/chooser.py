@@ -6,8 +6,8 @@ import numpy as np
 
 from seusens.errors import InputError
 from seusens.model.model import Model
-from seusens.model.parameters import Params
-from seusens.model.parts import declared, parts_of
+from seusens.model.parameters import Parameter, Params
+from seusens.model.parts import parts_of
 from seusens.model.parts.part import Adjustment
 
 
@@ -20,7 +20,7 @@ def known_parameters(
     """
     stated = _with_delta(dict(stated), models[0].spec.consequences)
     drawn = [model.draw_prior(rng, 1) for model in models]
-    known = list(dict.fromkeys(name for truth in drawn for name in truth))
+    known = {name: each for model in models for name, each in model.parameters.items()}
     for name, values in stated.items():
         _check(name, np.array(values), known)
     conditions = sum(len(model.conditions) for model in models)
@@ -57,13 +57,13 @@ def _with_delta(stated: dict[str, Sequence[float]], consequences: int) -> dict[s
     return stated | {"delta": steps.tolist()}
 
 
-def _check(name: str, values: np.ndarray, known: list[str]) -> None:
+def _check(name: str, values: np.ndarray, known: Mapping[str, Parameter]) -> None:
     if name not in known:
         names = ", ".join("utilities" if each == "delta" else each for each in known)
         raise InputError(
             f"This model has no {'ordered utilities' if name == 'delta' else name}. It has {names}."
         )
-    if fault := declared()[name].support.fault(values):
+    if fault := known[name].support.fault(values):
         raise InputError(f"{name} must {fault}.")
 
 

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 # Parts of one kind act, and are listed, in this order.
 from seusens.model.parts import ordered, linear, crra, cara, loss_aversion  # isort: skip
-from seusens.model.parts import size_slope, omega, kappa  # isort: skip
-from seusens.model.parts import lapse, position, repetition, ambiguity  # isort: skip
+from seusens.model.parts import size_slope, omega, kappa, scale  # isort: skip
+from seusens.model.parts import lapse, position, repetition, weighting, ambiguity  # isort: skip
 from seusens.model.parameters import FRAME, Parameter
 from seusens.model.parts.part import PARTS, Part
 

@@ -30,9 +30,11 @@ class Ambiguity(BeliefPart):
         bounded = any(choices.lotteries and choices.lotteries.ambiguous for choices in model.conditions)
         return None if bounded and model.spec.beliefs != "inferred" else "bounds on the probabilities"
 
-    def beliefs(self, rule: Rule, own: Params, alternatives: np.ndarray, belief: np.ndarray) -> np.ndarray:
+    def beliefs(
+        self, rule: Rule, params: Params, alternatives: np.ndarray, chooser: np.ndarray, belief: np.ndarray
+    ) -> np.ndarray:
         width = best_less_worst(rule.choices.lotteries)[alternatives]
-        return belief - width[..., None] * own["ambiguity"][:, None] / 2
+        return belief - width[..., None] * rule.own(self, params, chooser)["ambiguity"][:, None] / 2
 
     def stan_data(self, model: Model, layout: Layout) -> dict[str, Any]:
         return {

@@ -1,4 +1,8 @@
-"""Constant relative risk aversion: u(x) = sign(x) |x|^ρ. In `seusens.exact`, ρ is 1 less this exponent."""
+"""Constant relative risk aversion: u(x) = sign(x) |x|^ρ. In `seusens.exact`, ρ is 1 less this exponent.
+
+Where every prize is positive, ρ may be 0 or less. x^ρ then falls, but scaling it to run from 0 to 1 turns it
+over, which gives (x^ρ − 1) / ρ, and the logarithm at 0.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,7 @@ import numpy as np
 from seusens.model import supports
 from seusens.model.parameters import Parameter, Params
 from seusens.model.parts.part import UtilityCurve
-from seusens.model.priors import LogNormal, Prior
+from seusens.model.priors import LogNormal, Normal, Prior
 
 if TYPE_CHECKING:
     from seusens.model.model import Model
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
     from seusens.model.stan.layout import Layout
 
 RHO = LogNormal(0, 0.5)
+RHO_OF_POSITIVE_PRIZES = Normal(1, 1)
 
 
 class Crra(UtilityCurve):
@@ -26,8 +31,12 @@ class Crra(UtilityCurve):
     def prior(self, spec: Spec, parameter: Parameter) -> Prior:
         return spec.rho_prior
 
+    def support(self, spec: Spec, parameter: Parameter) -> supports.Support:
+        return supports.REAL if isinstance(spec.rho_prior, Normal) else supports.POSITIVE
+
     def utility(self, params: Params, x: np.ndarray, worth: np.ndarray) -> np.ndarray:
-        return np.sign(x) * np.abs(x) ** params["rho"][..., None]
+        rho = params["rho"][..., None]
+        return np.sign(x) * np.abs(x) ** np.where(rho == 0, 1e-7, rho)
 
     def stan_data(self, model: Model, layout: Layout) -> dict[str, Any]:
         x = layout.prizes

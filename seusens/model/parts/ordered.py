@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 _MEANING = "steps of utility, from the worst consequence to the best"
 
 
+def _around_nothing(x: np.ndarray) -> np.ndarray:
+    """Weights on the prizes that interpolate the utility of 0, which need not be one of them."""
+    return np.array([np.interp(0, x, indicator) for indicator in np.eye(len(x))])
+
+
 class Ordered(UtilityCurve):
     name, noun = "ordered", "free, ordered"
     parameters = (
@@ -33,7 +38,11 @@ class Ordered(UtilityCurve):
 
     def utility(self, params: Params, x: np.ndarray, worth: np.ndarray) -> np.ndarray:
         rises = params["delta"].cumsum(axis=-1)
-        return np.concatenate([np.zeros_like(rises[..., :1]), rises], axis=-1)
+        worth = np.concatenate([np.zeros_like(rises[..., :1]), rises], axis=-1)
+        return worth - (worth @ _around_nothing(x))[..., None] if x[0] < 0 else worth
 
     def stan_data(self, model: Model, layout: Layout) -> dict[str, Any]:
-        return {"delta_contrasts": contrasts(model.spec.consequences - 1)}
+        return {
+            "delta_contrasts": contrasts(model.spec.consequences - 1),
+            "around_nothing": _around_nothing(layout.prizes),
+        }

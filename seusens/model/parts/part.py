@@ -15,6 +15,7 @@ import numpy as np
 
 from seusens.model.parameters import Parameter, Params
 from seusens.model.priors import Prior
+from seusens.model.supports import Support
 
 if TYPE_CHECKING:
     from seusens.model.model import Model
@@ -39,6 +40,9 @@ class Part:
     def prior(self, spec: Spec, parameter: Parameter) -> Prior | None:
         """The declared one, unless the user can set it."""
         return parameter.prior
+
+    def support(self, spec: Spec, parameter: Parameter) -> Support:
+        return parameter.support
 
     def sizes(self, model: Model) -> dict[str, int]:
         """Of its parameters' own dimensions."""
@@ -68,7 +72,10 @@ class UtilityPart(Part):
     """Its parameters are traits: subjects differ in them, and conditions share them."""
 
     def utility(self, params: Params, x: np.ndarray, worth: np.ndarray) -> np.ndarray:
-        """(..., K), from the prizes `x` in units of their range and what the parts before it gave."""
+        """(..., K), from the prizes `x` in units of their range and what the parts before it gave.
+
+        A prize of 0 is worth 0.
+        """
         raise NotImplementedError
 
 
@@ -81,6 +88,10 @@ class UtilityCurve(UtilityPart):
 
 
 class SensitivityPart(Part):
+    def context(self, rule: Rule) -> np.ndarray:
+        """(trials,) whole numbers, which differ where it gives an alternative different sensitivities."""
+        return np.zeros_like(rule.chooser)
+
     def sensitivity(self, rule: Rule, params: Params, alpha: np.ndarray) -> np.ndarray:
         """(trials, draws), from α of that shape or of (1, draws)."""
         raise NotImplementedError
@@ -94,13 +105,16 @@ class Adjustment(Part):
     """
 
     loses_utility: ClassVar[bool] = True
+    mimics_utility: ClassVar[bool] = False  # so that some designs cannot tell it from the curve
 
 
 class BeliefPart(Adjustment):
     """It departs from stated probabilities, so expected utility by the SEU standard leaves it out."""
 
-    def beliefs(self, rule: Rule, own: Params, alternatives: np.ndarray, belief: np.ndarray) -> np.ndarray:
-        """(alternatives, branches, draws), from beliefs of that shape or with one draw."""
+    def beliefs(
+        self, rule: Rule, params: Params, alternatives: np.ndarray, chooser: np.ndarray, belief: np.ndarray
+    ) -> np.ndarray:
+        """(alternatives, branches, draws) for each one's `chooser`, from beliefs like that or of one draw."""
         raise NotImplementedError
 
 

@@ -23,11 +23,14 @@ class SizeSlope(SensitivityPart):
         Parameter("size_slope", "size slope", "log α per option", Normal(0, 0.5), supports.REAL, 0),
     )
 
+    def context(self, rule: Rule) -> np.ndarray:
+        return rule.choices.menu_sizes
+
     def sensitivity(self, rule: Rule, params: Params, alpha: np.ndarray) -> np.ndarray:
         return alpha * np.exp(np.outer(rule.choices.menu_sizes - rule.mean_size, params["size_slope"]))
 
     def stan_data(self, model: Model, layout: Layout) -> dict[str, Any]:
-        return {"alpha_size": layout.size[layout.sensitivities[1]] - model.rules[0].mean_size}
+        return {"alpha_size": layout.context[self.name][layout.sensitivities[1]] - model.rules[0].mean_size}
 
     def start(self, model: Model, parameter: Parameter, noise: np.ndarray) -> tuple[float, np.ndarray]:
         return 0, noise / 3

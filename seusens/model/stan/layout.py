@@ -10,6 +10,7 @@ import numpy as np
 from seusens.data.choice_set import Lotteries
 from seusens.model.grouping import FRESH, group_rows, sum_by
 from seusens.model.model import Model
+from seusens.model.parts.part import SensitivityPart
 from seusens.model.utility import in_range_units
 
 
@@ -30,14 +31,14 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """An item is an alternative as one chooser meets it in one condition (and menu size, if α varies)."""
+    """An item is an alternative as one chooser meets it in one condition, at one sensitivity."""
 
     model: Model
     # (items,): inferred beliefs first, by condition and alternative; then lotteries, longest first
     condition: np.ndarray
     alternative: np.ndarray
     chooser: np.ndarray
-    size: np.ndarray
+    context: dict[str, np.ndarray]  # by the part's name
     branches: np.ndarray  # 0 where beliefs are inferred
     # a row for each merged trial of every condition
     menus: np.ndarray  # items, padded with −1
@@ -58,7 +59,7 @@ class Layout:
     @cached_property
     def sensitivities(self) -> tuple[np.ndarray, np.ndarray]:
         """Each item's sensitivity, among the distinct ones, and the first item of each."""
-        return group_rows(self.condition, self.chooser, self.branches > 0, self.size)
+        return group_rows(self.condition, self.chooser, self.branches > 0, *self.context.values())
 
     @cached_property
     def stated_branches(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -116,11 +117,12 @@ def lay_out(model: Model) -> Layout:
     alternatives = stack([rule.choices.menus for rule in rules], -1)
     condition = np.repeat(np.arange(len(rules)), [len(rule.chooser) for rule in rules])
     trial, slot = np.nonzero(alternatives >= 0)
+    parts = {part.name: part for part in model.spec.parts_of(SensitivityPart)}
     keys = [
         condition[trial],
         alternatives[trial, slot],
         np.concatenate([rule.chooser for rule in rules])[trial],
-        (alternatives >= 0).sum(axis=1)[trial] * model.spec.size_slope,
+        *(np.concatenate([part.context(rule) for rule in rules])[trial] for part in parts.values()),
     ]
     group, first = group_rows(*keys)
     keys = [key[first] for key in keys]
@@ -133,13 +135,13 @@ def lay_out(model: Model) -> Layout:
     order = np.lexsort((keys[1], keys[0], -branches, branches > 0))
     menus = np.full_like(alternatives, -1)
     menus[trial, slot] = np.argsort(order)[group]
-    item_condition, alternative, chooser, size = (key[order] for key in keys)
+    item_condition, alternative, chooser, *contexts = (key[order] for key in keys)
     return Layout(
         model,
         item_condition,
         alternative,
         chooser,
-        size,
+        dict(zip(parts, contexts, strict=True)),
         branches[order],
         menus,
         stack([rule.choices.counts.astype(float) for rule in rules], 0),

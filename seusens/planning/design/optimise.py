@@ -1,4 +1,4 @@
-"""The menus that say most about α, the utilities or ambiguity, for a chooser known only roughly."""
+"""The menus that say most about α, the utilities or an adjustment, for a chooser known only roughly."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -35,7 +35,9 @@ def informative_menus(
     """
     candidates = _candidates(pool, max(2 * _CANDIDATES // pool.sizes[-1], 2 * count), rng)
     model = _model(pool, candidates, keys)
-    stated = {"lapse": [0.0]} | ({"utilities": keys.utilities} if keys.utilities else {})
+    absent = {"lapse": [0.0], "weighting": [1.0]}
+    stated = {name: value for name, value in absent.items() if name in model.parameters}
+    stated |= {"utilities": keys.utilities} if keys.utilities else {}
     informations, aims = [], []
     for _ in range(_CHOOSERS):
         alpha = {"alpha": [keys.alpha * rng.lognormal(0, _LOG_ALPHA_DOUBT)]}
@@ -70,9 +72,10 @@ def _model(pool: Pool, candidates: list[Menu], keys: Design) -> Model:
     if keys.optimise == "ambiguity" and not choices.lotteries.ambiguous:
         raise InputError("To optimise for ambiguity, set bounds, or give lotteries with p_low and p_high.")
     # Position is left out: counterbalancing keeps it apart from the rest.
-    terms = ["lapse", *["ambiguity"] * choices.lotteries.ambiguous]
-    options = ModelOptions(adjust=terms, utility="ordered" if keys.utilities else None)
-    (model,) = plan_models(Dataset((choices,)), options)[0].adjusted
+    unordered = Dataset((replace(choices, ordered=np.zeros_like(choices.ordered)),))
+    (model,) = plan_models(unordered, ModelOptions(utility="ordered" if keys.utilities else None))[0].adjusted
+    if keys.optimise == "weighting" and "weighting" not in model.parameters:
+        raise InputError("No menus of these lotteries can tell probability weighting from the utilities.")
     if keys.optimise == "utilities" and (model.spec.consequences < 3 or model.spec.utility == "linear"):
         raise InputError("No menu of these lotteries reveals a utility. That takes three or more prizes.")
     return model
@@ -82,7 +85,8 @@ def _target(model: Model, params: Params, keys: Design) -> np.ndarray:
     """(draws, quantities)"""
     if keys.optimise == "utilities":
         return model.rules[0].utilities(params)[:, 1:-1]
-    return (np.log(params["alpha"]) if keys.optimise == "alpha" else params["ambiguity"])[:, None]
+    assert keys.optimise
+    return model.parameters[keys.optimise].support.free(params[keys.optimise])[:, None]
 
 
 def _doubt(total: np.ndarray, aim: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
