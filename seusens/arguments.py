@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from seusens.progress import Progress, silent
 from seusens.public import Arguments
-from seusens.settings import Batched, Chains, DataSettings, Flag, Folder, ModelSettings, Sampled, Seeded
+from seusens.settings import (
+    Batched,
+    Chains,
+    DataSettings,
+    Flag,
+    Folder,
+    ModelSettings,
+    Sampled,
+    ScoreSettings,
+    Seeded,
+)
 
 if TYPE_CHECKING:
     from seusens.collecting.choosers import ChooserFunction
@@ -47,7 +57,7 @@ class Inspect(Load):
 
 
 @dataclass(frozen=True)
-class Fit(Chains, ModelSettings, DataSettings, Arguments):
+class Fit(Chains, ScoreSettings, ModelSettings, DataSettings, Arguments):
     choices: Annotated["Choices", _CHOICES]
     _: KW_ONLY
     controls: Annotated[bool, Flag("", "Also show how choosers of known kinds score on this design.")] = False
@@ -204,7 +214,7 @@ class Collect(OfStudy):
 
 
 @dataclass(frozen=True)
-class Study(Chains, OfStudy):
+class Study(Chains, ScoreSettings, OfStudy):
     pass
 
 

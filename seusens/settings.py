@@ -103,6 +103,18 @@ class ModelSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ScoreSettings(Settings):
+    standard: Annotated[
+        str | Sequence[float] | None,
+        Flag("UTILITY", "Also score against this utility: linear, crra:0.5, or one for each prize, 0,0.7,1."),
+    ] = None
+    require: Annotated[
+        str | Sequence[str] | None,
+        Flag("BOUND", "Exit 1 unless a score's whole interval meets it, as in 'captured>=0.9'.", "repeated"),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Seeded(Settings):
     seed: Annotated[int, Flag("N", "Seed of every random draw.", least=0)] = 0
 

@@ -14,6 +14,7 @@ from seusens.analysis.findings import findings_of
 from seusens.analysis.fits import Role, in_threads, models_by_role, sample_all
 from seusens.analysis.intervals import estimate
 from seusens.analysis.predictive import cheap_checks
+from seusens.analysis.scores import Scoring, Standard, score_trends, scores_of, tallies
 from seusens.analysis.trend import compare_conditions
 from seusens.analysis.verdict import verdict
 from seusens.data.account import Account, Tally
@@ -47,15 +48,20 @@ class Analysis:
 
 
 def analyse(
-    dataset: Dataset, options: ModelOptions, settings: RunSettings, effort: Effort | None = None
+    dataset: Dataset,
+    options: ModelOptions,
+    settings: RunSettings,
+    effort: Effort | None = None,
+    scoring: Scoring | None = None,
 ) -> Analysis:
     """With no `effort`, each model is sampled in full."""
     engine = get_engine(settings.engine)
-    plans = plan_models(dataset, options)
+    plans, scoring = plan_models(dataset, options), scoring or Scoring()
+    scoring.check(plans[0])
     prepare_programs(models_by_role(plans).values(), engine, settings.progress)
     with threadpool_limits(1):
         fits = sample_all(plans, settings, effort)
-        return Analysis(_summarise(dataset, plans, fits, settings), plans, fits)
+        return Analysis(_summarise(dataset, plans, fits, settings, scoring.standard), plans, fits)
 
 
 def analyse_plan(plan: Plan, settings: RunSettings, effort: Effort | None) -> PlanSummary:
@@ -73,10 +79,16 @@ def leading_fits(plan: Plan, settings: RunSettings, effort: Effort | None) -> li
 
 
 def _summarise(
-    dataset: Dataset, plans: Sequence[Plan], fits: Mapping[Role, Posterior], settings: RunSettings
+    dataset: Dataset,
+    plans: Sequence[Plan],
+    fits: Mapping[Role, Posterior],
+    settings: RunSettings,
+    standard: Standard | None,
 ) -> AnalysisSummary:
     first, *beside = (
-        _summarise_plan(plan, {role: fit for role, fit in fits.items() if role.plan == index}, settings)
+        _summarise_plan(
+            plan, {role: fit for role, fit in fits.items() if role.plan == index}, settings, standard
+        )
         for index, plan in enumerate(plans)
     )
     missing = missing_answers(dataset)
@@ -121,7 +133,9 @@ def _account(account: Account) -> InputAccount:
     }
 
 
-def _summarise_plan(plan: Plan, fits: Mapping[Role, Posterior], settings: RunSettings) -> PlanSummary:
+def _summarise_plan(
+    plan: Plan, fits: Mapping[Role, Posterior], settings: RunSettings, standard: Standard | None = None
+) -> PlanSummary:
     posteriors, described = (_of_kind(fits, 0), _of_kind(fits, 1)), _described(fits, describe_fit, settings)
     plain, adjusted = (
         [pair for posterior in each for pair in posterior.by_condition()] for each in posteriors
@@ -164,7 +178,14 @@ def _summarise_plan(plan: Plan, fits: Mapping[Role, Posterior], settings: RunSet
         "findings": [],
         "conditions": conditions,
     }
+    counted = [tallies(rule, params, standard) for rule, params in (plain, adjusted)[leading]]
+    rng = np.random.default_rng(settings.seed)
+    for condition, scores in zip(conditions, scores_of(counted, rng), strict=True):
+        condition["scores"] = scores
+    if standard:
+        summary["standard"] = str(standard)
     if len(conditions) > 1:
+        summary["score_trends"] = score_trends([rule.choices for rule, _ in plain], counted, rng)
         summary["trend"] = compare_conditions(posteriors[0])
         if adjusted:
             summary["trend"]["adjusted"] = compare_conditions(posteriors[1])

@@ -27,13 +27,16 @@ def fit(result: "seusens.FitResult", out: Path) -> None:
 
 
 def show_fit(summary: FitSummary) -> None:
-    from seusens.report.fit import contrasts, words
+    from seusens.report.fit import contrasts, scores, words
 
     if account := summary.get("input"):
         say("\n".join([*account["lines"], ""]))
     for plan in words.plans_of(summary):
         if plan is not summary:
             say("\nThe same choices, with beliefs inferred from the features:")
+        if counted := scores.scores_table(plan, summary["by"]):
+            show_table(*counted)
+            say("")
         show_table(*words.main_table(plan, summary["by"]))
         say("")
         lines = [contrasts.trend_sentence(plan), words.trust(plan)[1], words.meaning(plan)]

@@ -10,7 +10,7 @@ import seusens
 from seusens import arguments
 from seusens.cli.fits import show_fit
 from seusens.cli.flags import Keywords, Quiet, Strict, takes
-from seusens.cli.jobs import run_job
+from seusens.cli.jobs import run_job, stop_unless_met
 from seusens.cli.terminal import plain, say, show_table
 from seusens.results.folder import REPORT
 
@@ -56,6 +56,7 @@ def study(given: Keywords, quiet: Quiet = False, strict: Strict = False) -> None
         say(f"Kept from the last run: {', '.join(result.reused)}.\n" if result.reused else "")
         show_fit(result.fit.summary)
         say("\n".join(["", *check_lines(result.summary["checks"]), "", f"Report: {out / REPORT}"]))
+    stop_unless_met(result.summary["fit"].get("requirements", []), quiet)
     if strict and not result.passed:
         raise Exit(1)
 

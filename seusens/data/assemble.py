@@ -54,6 +54,7 @@ def assemble(
         menus, catalog = _with_twins(menus, catalog)
         problem, problems = find_problems(rows, mapping.problem, menus)
         lost = missing.pop(tuple(condition.keys.values()), None)
+        skipped = trials.unanswered.take(lost.rows) if lost else None
         stated.append(catalog.lotteries)
         sets.append(
             ChoiceSet(
@@ -70,6 +71,8 @@ def assemble(
                 feature_names=names,
                 covariates=condition.covariates,
                 n_missing=len(lost.rows) if lost else 0,
+                missing_problems=_labels_in(skipped, mapping.problem),
+                missing_subjects=_labels_in(skipped, mapping.subject),
             )
         )
     if len(trials.unanswered):
@@ -83,6 +86,13 @@ def assemble(
     notes.extend(f"Condition {quoted(label)} has no answers and is left out." for label in silent)
     sets = with_shared_problems(sets, named=bool(mapping.problem))
     return _with_lotteries(sets, stated, tables.prizes, table.name), silent
+
+
+def _labels_in(table: Table | None, name: str | None) -> np.ndarray | None:
+    if table is None or not name or (column := table.find(name)) is None:
+        return None
+    index, labels = column.labels()
+    return labels[index]
 
 
 def _lacks_level(column: Column) -> np.ndarray:

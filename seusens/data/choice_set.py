@@ -53,6 +53,8 @@ class ChoiceSet:
     lotteries: Lotteries | None = None
     covariates: dict[str, str | float] = field(default_factory=dict)  # this condition's `by` values
     n_missing: int = 0  # trials set aside because they have no answer
+    missing_problems: np.ndarray | None = None  # (n_missing,) their problems' labels, where known
+    missing_subjects: np.ndarray | None = None  # and their subjects'
 
     def __post_init__(self) -> None:
         for value in vars(self).values():

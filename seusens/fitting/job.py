@@ -4,6 +4,7 @@ import time
 
 from seusens import arguments
 from seusens.analysis.analyse import analyse
+from seusens.analysis.scores import Scoring
 from seusens.model.inputs import carried_options, read_choices
 from seusens.model.options import ModelOptions
 from seusens.public import public
@@ -23,17 +24,18 @@ def fit(asked: arguments.Fit) -> FitResult:
     `choices` are files, DataFrames, or what `load`, `simulate` or `collect` returned.
     """
     started = time.perf_counter()
-    settings = RunSettings.of(asked)
+    settings, scoring = RunSettings.of(asked), Scoring.of(asked)
     folder = None if asked.out is None else results_folder(asked.out, "fit")
     stan = get_engine(settings.engine)
     model_options, data_options = ModelOptions.split(asked.options)
     dataset = read_choices(asked.choices, model_options, data_options)
-    analysis = analyse(dataset, model_options, settings)
+    analysis = analyse(dataset, model_options, settings, scoring=scoring)
     if asked.controls:
         from seusens.checks.controls import score_controls
 
         analysis.summary["controls"] = score_controls(analysis.plans[0], settings)
     options = carried_options(asked.choices) | asked.options | asked.pick("draws", "chains")
+    options |= {"standard": str(scoring.standard)} if scoring.standard else {}
     summary: FitSummary = {
         "format_version": FORMAT_VERSION,
         "command": "fit",
@@ -45,6 +47,8 @@ def fit(asked: arguments.Fit) -> FitResult:
         },
         "provenance": provenance(dataset.sources, options, settings.seed, stan),
     }
+    if scoring.requirements:
+        summary["requirements"] = scoring.judge(summary)
     result = FitResult(summary, analysis.fits)
     if folder is not None:
         settings.progress("Writing", 0, 1)

@@ -1,12 +1,18 @@
 """A whole study's report.html, from its summary alone."""
 
 from seusens.report import study_words
-from seusens.report.fit import contrasts, words
+from seusens.report.fit import contrasts, scores, words
 from seusens.report.page import render
 from seusens.summaries.study import StudySummary
 
 
 def study_page(summary: StudySummary) -> str:
     return render(
-        "study.html", summary=summary, fit=summary["fit"], words=words, contrasts=contrasts, study=study_words
+        "study.html",
+        summary=summary,
+        fit=summary["fit"],
+        words=words,
+        scores=scores,
+        contrasts=contrasts,
+        study=study_words,
     )

@@ -42,6 +42,20 @@ class FitResult(Result[FitSummary]):
         """Whether the leading model converged and passed its checks in every condition."""
         return self.summary["passed"]
 
+    @property
+    def requirements_met(self) -> bool:
+        """Whether the scores meet all that `require` asked of them."""
+        return all(outcome["passed"] for outcome in self.summary.get("requirements", []))
+
+    def scores(self) -> pd.DataFrame:
+        """A row for each condition and score, as counted from the answers, with its 90% interval."""
+        rows = [
+            {"condition": condition["label"], "score": name, **interval}
+            for condition in self.summary["conditions"]
+            for name, interval in condition.get("scores", {}).items()
+        ]
+        return pd.DataFrame(rows, columns=["condition", "score", "median", "q05", "q95"])
+
     def table(self) -> pd.DataFrame:
         """A row for each condition and model, with α's median and 90% interval.
 

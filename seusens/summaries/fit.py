@@ -15,6 +15,7 @@ from seusens.summaries.common import (
     Sensitivity,
     VerdictSummary,
 )
+from seusens.summaries.scores import RequirementOutcome, ScoreName, Scores, ScoreTrend
 
 Direction = Literal["up", "down", "unclear"]
 
@@ -144,6 +145,7 @@ class Condition(ModelFit):
     n_missing: int
     n_problems: int
     n_subjects: int
+    scores: NotRequired[Scores]  # by the leading model's utility
     verdict: VerdictSummary
     prizes: NotRequired[list[float]]  # those of its `utilities`
     design: NotRequired[SaturationSummary]
@@ -248,12 +250,15 @@ class PlanSummary(TypedDict):
     passed: bool
     conditions: list[Condition]
     trend: NotRequired[Trend]
+    score_trends: NotRequired[dict[ScoreName, ScoreTrend]]
+    standard: NotRequired[str]
     findings: list[Finding]
     controls: NotRequired[list[ControlScore | FailedControl]]
 
 
 class MainResults(PlanSummary):
     by: list[str]
+    requirements: NotRequired[list[RequirementOutcome]]
 
 
 class RowCounts(TypedDict):

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from seusens import arguments
+from seusens.analysis.scores import Scoring
 from seusens.checks.jobs import sbc
 from seusens.checks.posterior.job import ppc
 from seusens.collecting import Collection, collect
@@ -46,14 +47,14 @@ def study(asked: arguments.Study) -> StudyResult:
     result's `collection` says why. `seed` is that of the fit and the checks; the design has its own.
     """
     plan, folder, stan = read_study(asked.study), results_folder(asked.out, "study"), get_engine(asked.engine)
-    chooser, progress = asked.chooser, asked.progress
+    chooser, progress, scoring = asked.chooser, asked.progress, Scoring.of(asked)
     for command in ("fit", "ppc", "sbc"):
         results_folder(folder / command, command)
     design = ready_made(plan.design, folder / DESIGN_FOLDER)[0]
     from_texts = text_features_of(design, plan.fit, progress)
     if from_texts is not None:
         results_folder(folder, "text_features")
-    _rehearse(plan, design, from_texts, collect(plan, folder, chooser=chooser, dry_run=True))
+    _rehearse(plan, design, from_texts, scoring, collect(plan, folder, chooser=chooser, dry_run=True))
 
     collection = collect(plan, folder, chooser=chooser, progress=progress)
     if collection.n_to_ask:
@@ -71,6 +72,7 @@ def study(asked: arguments.Study) -> StudyResult:
     running = among(vars(asked), Sampled)
     inputs = {"choices": folder / CHOICES_NAME, **tables, "title": plan.title, **_fit_flags(plan)}
     inputs |= {name: value for name, value in asked.pick("draws", "chains").items() if value}
+    inputs |= {"standard": str(scoring.standard)} if scoring.standard else {}
     fitted = stages.run("fit", lambda out: fit(**inputs, out=out, **running), inputs)
     assert fitted["command"] == "fit"
     run, adjusted = folder / "fit", fitted["leading"] == "adjusted"
@@ -89,6 +91,8 @@ def study(asked: arguments.Study) -> StudyResult:
     summary = _summary(
         plan, folder, collection, fitted, {name: _outcome(check) for name, check in checks.items()}
     )
+    if scoring.requirements:  # judged here, so that another bound needs no new fit
+        summary["fit"]["requirements"] = scoring.judge(fitted)
     save_with_page(folder, summary)
     return StudyResult(collection, open_run(run), summary, tuple(stages.reused))
 
@@ -102,15 +106,18 @@ def _fit_flags(plan: Study) -> dict[str, Any]:
     return plan.fit.flags | {"by": [name for name, levels in plan.conditions.items() if len(levels) > 1]}
 
 
-def _rehearse(plan: Study, design: Design, from_texts: pd.DataFrame | None, dry_run: Collection) -> None:
+def _rehearse(
+    plan: Study, design: Design, from_texts: pd.DataFrame | None, scoring: Scoring, dry_run: Collection
+) -> None:
     """Refuse, before any call is paid for, a study whose answers could not be fitted."""
     options, data_options = ModelOptions.split(_fit_flags(plan))
     features = design.features if from_texts is None else from_texts
     trials = dry_run.choices.drop(columns="chosen")
-    plan_models(
+    plans = plan_models(
         load(trials, features=features, lotteries=design.lotteries, require_answers=False, **data_options),
         options,
     )
+    scoring.check(plans[0])
 
 
 def _saved_tables(keys: Design, folder: Path) -> dict[str, Any]:
@@ -139,6 +146,10 @@ def _summary(
     }
     if "trend" in fitted:
         main["trend"] = fitted["trend"]
+    if "score_trends" in fitted:
+        main["score_trends"] = fitted["score_trends"]
+    if "standard" in fitted:
+        main["standard"] = fitted["standard"]
     first = collection.questions[0]
     return {
         "format_version": FORMAT_VERSION,

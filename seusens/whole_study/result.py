@@ -23,6 +23,12 @@ class StudyResult(Displayed):
     def passed(self) -> bool:
         return bool(self.summary and self.summary["passed"])
 
+    @property
+    def requirements_met(self) -> bool:
+        """Whether there are scores, and they meet all that `require` asked of them."""
+        outcomes = self.summary["fit"].get("requirements", []) if self.summary else []
+        return self.summary is not None and all(outcome["passed"] for outcome in outcomes)
+
     def table(self) -> pd.DataFrame:
         """The fit's, or until there is one, the count of answers."""
         return (self.fit or self.collection).table()

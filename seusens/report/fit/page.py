@@ -1,7 +1,7 @@
 """report.html, from a fit's summary alone."""
 
 from seusens.report.chart import Panels
-from seusens.report.fit import contrasts, figures, tables, words
+from seusens.report.fit import contrasts, figures, scores, tables, words
 from seusens.report.page import MOST_PANELS, render
 from seusens.report.svg import page_style
 from seusens.report.tables import doubt
@@ -17,6 +17,7 @@ def fit_page(summary: FitSummary) -> str:
         plans=plans,
         words=words,
         contrasts=contrasts,
+        scores=scores,
         tables=tables,
         figures=figures,
     )
