@@ -46,6 +46,10 @@ class LogNormal:
     def log_density(self, x: np.ndarray) -> np.ndarray:
         return Normal(self.mean, self.sd).log_density(np.log(x)) - np.log(x)
 
+    @property
+    def log_constant(self) -> float:
+        return -log(self.sd)
+
     def quantile(self, p: float) -> float:
         return float(np.exp(NormalDist(self.mean, self.sd).inv_cdf(p)))
 
@@ -134,25 +138,30 @@ class Dirichlet:
         return f"dirichlet({self.concentration:g})"
 
 
-Family = TypeVar("Family", Normal, Beta)
+Family = TypeVar("Family", Normal, LogNormal, Beta)
 """Their log densities keep every constant that differs within the family, as a mixture needs."""
 
 
 @dataclass(frozen=True)
 class Either(Generic[Family]):
-    """An even mixture: a fault is as likely to be slight as marked."""
+    """A fault is all but absent, or else may be large.
 
-    slight: Family
-    marked: Family
+    A prior that is sure of a fault lets it excuse ordinary errors, and α then comes out too high.
+    """
+
+    absent: Family
+    present: Family
+    odds: int = 1  # on its being absent
 
     def draw(self, rng: np.random.Generator, shape: Shape) -> np.ndarray:
-        return np.where(rng.random(shape) < 0.5, self.slight.draw(rng, shape), self.marked.draw(rng, shape))
+        absent = rng.random(shape) < self.odds / (1 + self.odds)
+        return np.where(absent, self.absent.draw(rng, shape), self.present.draw(rng, shape))
 
     def log_density(self, x: np.ndarray) -> np.ndarray:
-        return np.logaddexp(self.slight.log_density(x), self.marked.log_density(x))
+        return np.logaddexp(log(self.odds) + self.absent.log_density(x), self.present.log_density(x))
 
     def __str__(self) -> str:
-        return f"{self.slight} or {self.marked}"
+        return f"{self.absent} or {self.present}, at odds of {self.odds} to 1"
 
 
 @dataclass(frozen=True)
@@ -183,18 +192,19 @@ def stan_prior(prior: Prior | None, size: int) -> tuple[str, list[float]]:
             return "beta_prior", [a, b]
         case Dirichlet(concentration):
             return "dirichlet_prior", [concentration, *contrasts(size + 1).ravel()]
-        case Either(slight, marked):
-            (function, first), (_, second) = stan_prior(slight, size), stan_prior(marked, size)
-            return f"either_{function}", [*first, *second, slight.log_constant - marked.log_constant]
+        case Either(absent, present, odds):
+            (function, first), (_, second) = stan_prior(absent, size), stan_prior(present, size)
+            log_ratio = log(odds) + absent.log_constant - present.log_constant
+            return f"either_{function}", [*first, *second, log_ratio]
         case Centred(each):
             return stan_prior(each, size)
     raise TypeError(f"A part's parameter cannot have the prior {prior}.")
 
 
 def width(prior: Prior | None) -> float:
-    """Its sd or, where a fault may be slight or marked, that of a marked one."""
+    """Its sd or, where a fault may be absent, that of one that is present."""
     if isinstance(prior, Centred | Either):
-        return width(prior.each if isinstance(prior, Centred) else prior.marked)
+        return width(prior.each if isinstance(prior, Centred) else prior.present)
     assert isinstance(prior, Normal | LogNormal | HalfNormal | Beta)
     return prior.sd
 

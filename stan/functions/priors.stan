@@ -11,19 +11,19 @@ real beta_prior(vector x, vector given) {
   return sum(given[1] * x - (given[1] + given[2]) * log1p_exp(x));
 }
 
-/* Even mixtures of a prior for a slight fault and one for a marked fault. The last number given is
-   the log ratio of their normalising constants. */
+/* Mixtures of a prior for a fault that is all but absent, and one for a fault that is present. The last
+   number given is the log ratio of their weights, normalising constants included. */
 real either_normal_prior(vector x, vector given) {
-  vector[rows(x)] slight = given[5] - square((x - given[1]) / given[2]) / 2;
-  vector[rows(x)] marked = -square((x - given[3]) / given[4]) / 2;
-  return sum(marked + log1p_exp(slight - marked));
+  vector[rows(x)] absent = given[5] - square((x - given[1]) / given[2]) / 2;
+  vector[rows(x)] present = -square((x - given[3]) / given[4]) / 2;
+  return sum(present + log1p_exp(absent - present));
 }
 
 real either_beta_prior(vector x, vector given) {
   vector[rows(x)] rest = log1p_exp(x);
-  vector[rows(x)] slight = given[5] + given[1] * x - (given[1] + given[2]) * rest;
-  vector[rows(x)] marked = given[3] * x - (given[3] + given[4]) * rest;
-  return sum(marked + log1p_exp(slight - marked));
+  vector[rows(x)] absent = given[5] + given[1] * x - (given[1] + given[2]) * rest;
+  vector[rows(x)] present = given[3] * x - (given[3] + given[4]) * rest;
+  return sum(present + log1p_exp(absent - present));
 }
 
 /* Of the contrasts of a simplex's logs. The concentration is given first, and then those contrasts. */

@@ -10,13 +10,14 @@ from seusens.model import supports
 from seusens.model.beliefs import best_less_worst
 from seusens.model.parameters import Parameter, Params
 from seusens.model.parts.part import BeliefPart
-from seusens.model.priors import Normal
+from seusens.model.priors import Either, Normal
 
 if TYPE_CHECKING:
     from seusens.model.model import Model
     from seusens.model.rule import Rule
     from seusens.model.stan.layout import Layout
 
+_PRIOR = Either(Normal(0, 0.1), Normal(0, 1))
 _MEANING = "aversion: 0 is neutral, 1 about worst-case"
 
 
@@ -24,7 +25,7 @@ class Ambiguity(BeliefPart):
     """η = ψ·υ − (a/2)(best − worst)·υ."""
 
     name = noun = "ambiguity"
-    parameters = (Parameter("ambiguity", "ambiguity", _MEANING, Normal(0, 1), supports.REAL, 0, True),)
+    parameters = (Parameter("ambiguity", "ambiguity", _MEANING, _PRIOR, supports.REAL, 0, True),)
 
     def lacking(self, model: Model) -> str | None:
         bounded = any(choices.lotteries and choices.lotteries.ambiguous for choices in model.conditions)

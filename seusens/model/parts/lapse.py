@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from seusens.model.rule import Rule
     from seusens.model.stan.layout import Layout
 
-# A prior that is sure of a fault lets it excuse ordinary errors, and α then comes out too high.
-_PRIOR = Either(Beta(1, 99), Beta(1, 9))
+_PRIOR = Either(Beta(1, 999), Beta(1, 9), odds=2)
 
 
 class Lapse(AnswerPart):
@@ -44,4 +43,4 @@ class Lapse(AnswerPart):
         return {"kind_chance": 1 / layout.answers.kind_size}
 
     def start(self, model: Model, parameter: Parameter, noise: np.ndarray) -> tuple[float, np.ndarray]:
-        return -3, 1.5 * np.sqrt(noise)
+        return -4, 2.5 * np.sqrt(noise)

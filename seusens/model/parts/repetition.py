@@ -10,7 +10,7 @@ from seusens.model import supports
 from seusens.model.grouping import FRESH, first_answer_slots, first_asked
 from seusens.model.parameters import Parameter, Params
 from seusens.model.parts.part import AnswerPart
-from seusens.model.priors import Beta
+from seusens.model.priors import Beta, Either
 
 if TYPE_CHECKING:
     from seusens.model.model import Model
@@ -28,7 +28,7 @@ class Repetition(AnswerPart):
             "repetition",
             "repetition",
             _MEANING,
-            Beta(1, 1),
+            Either(Beta(1, 99), Beta(1, 1)),
             supports.RATE,
             0,
             True,

@@ -13,7 +13,7 @@ from seusens.model.beliefs import centre
 from seusens.model.grouping import group_rows
 from seusens.model.parameters import Parameter, Params
 from seusens.model.parts.part import BeliefPart
-from seusens.model.priors import LogNormal
+from seusens.model.priors import Either, LogNormal
 
 if TYPE_CHECKING:
     from seusens.model.model import Model
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from seusens.model.stan.layout import Layout
 
 _MEANING = "1 takes probabilities as stated; less overweights rare extremes"
+_PRIOR = Either(LogNormal(0, 0.05), LogNormal(0, 0.5))
 _DIGITS = 12  # w is steep near 1, where a sum's rounding would show
 
 
@@ -48,7 +49,7 @@ class Weighting(BeliefPart):
     """Where gains and losses mix, the weights need not sum to 1. The rest falls on a prize of 0."""
 
     name, noun = "weighting", "probability weighting"
-    parameters = (Parameter("weighting", "γ", _MEANING, LogNormal(0, 0.5), supports.POSITIVE, 1, True),)
+    parameters = (Parameter("weighting", "γ", _MEANING, _PRIOR, supports.POSITIVE, 1, True),)
     mimics_utility = True
 
     def lacking(self, model: Model) -> str | None:
