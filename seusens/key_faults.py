@@ -1,7 +1,8 @@
 """What is wrong with the keys of a study or a design, in words."""
 
 import difflib
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
@@ -30,6 +31,9 @@ def _explain(model: type[BaseModel], kind: str, location: Location, message: str
 
 def _keys_of(section: Any, location: Location) -> list[str]:
     for name in location:
-        annotation = section.model_fields[name].annotation
-        section = getattr(annotation, "__args__", [annotation])[0]  # an optional section is `Section | None`
+        if get_origin(section) is dict:  # sections that the user names
+            section = get_args(section)[1]
+        else:
+            section = section.model_fields[name].annotation
+            section = get_args(section)[0] if isinstance(section, UnionType) else section  # `Section | None`
     return list(section.model_fields)

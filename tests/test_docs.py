@@ -135,7 +135,7 @@ def test_the_page_runs(page, tmp_path, monkeypatch, request, stand_in):
         monkeypatch.setattr("seusens.study_file.text_features.embed", random_vectors)
     names, cheaper, published = {}, {} if page.name == UNABRIDGED else CHEAPER, []
     for language, block in blocks(page):
-        if language == "toml" and "base_url" in block:
+        if language == "toml" and "\nbase_url" in block:
             save_study(block, stand_in.url)
         elif language == "python":
             run_python(block, names, cheaper)

@@ -20,7 +20,7 @@ from seusens.errors import InputError
 from seusens.files import write_text
 
 FORMAT = "seusens-answers"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,12 @@ class History:
                 url = record["base_url"]  # format 1 has it in full
                 self.last_run = {key: record[key] for key in ("chooser", "questions")}
                 self.last_run["base_url"] = url and shown_address(url)
+                self.last_run["arms"] = record.get("arms", {})
             case "failure":
                 self.failures[record["id"]] = self.failures.get(record["id"], 0) + 1
             case "answer":
                 reply = Reply(**record["reply"])
-                if self.last_run and self.last_run["base_url"] is None:
+                if self.last_run and not (self.last_run["base_url"] or self.last_run["arms"]):
                     reply.finish_reason = "stop"  # format 1 has none for a Python function
                 levels = [f"{name} {level}" for name, level in record["condition"].items()]
                 where = ", ".join([f"trial {record['trial']}", *levels])

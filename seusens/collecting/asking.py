@@ -4,100 +4,116 @@ import random
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from seusens.collecting.answer_log import AnswerLog
 from seusens.collecting.questions import Question
 from seusens.collecting.replies import Reply
 from seusens.collecting.responses import NoReplyError
+from seusens.phrases import quoted
 from seusens.progress import Progress
-from seusens.study_file.keys import Endpoint
+from seusens.study_file.arms import Endpoint
 
 _FAILURES_IN_A_ROW = 10  # then something is wrong with more than one prompt
 _FIRST_BACKOFF, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 8, 120  # seconds
 
 
+@dataclass
+class Lane:
+    """The questions for one endpoint, which has its own pace, and can fail while the others go on."""
+
+    chooser: Callable[[Question], Reply]
+    endpoint: Endpoint | None  # None for a Python function
+    concurrency: int
+    waiting: deque[Question] = field(default_factory=deque)
+    stop: threading.Event = field(default_factory=threading.Event)
+    next_call: float = 0.0
+    failures_in_a_row: int = 0
+
+    @property
+    def gap(self) -> float:
+        rate = self.endpoint and self.endpoint.requests_per_minute
+        return 60 / rate if rate else 0.0
+
+
 class Asking:
-    def __init__(
-        self,
-        chooser: Callable[[Question], Reply],
-        log: AnswerLog,
-        progress: Progress,
-        endpoint: Endpoint | None,
-    ) -> None:
-        self._chooser, self._log, self._progress, self._endpoint = chooser, log, progress, endpoint
-        self._gap = 60 / endpoint.requests_per_minute if endpoint and endpoint.requests_per_minute else 0.0
-        self._answers_at_end = self._retries_begun = self._retries_made = 0
-        self._next_call = 0.0
-        self._waiting: deque[Question] = deque()
-        self._lock, self._stop = threading.Lock(), threading.Event()
-        self._failures_in_a_row = 0
+    def __init__(self, lanes: Sequence[Lane], log: AnswerLog, progress: Progress) -> None:
+        self._lanes, self._log, self._progress = lanes, log, progress
+        self._answers_at_end = len(log.history.answers) + sum(len(lane.waiting) for lane in lanes)
+        self._retries_begun = self._retries_made = 0
+        self._lock = threading.Lock()
         self._crash: BaseException | None = None
         self.last_error: str | None = None
 
-    def ask(self, questions: Iterable[Question], concurrency: int) -> None:
-        self._waiting.extend(questions)
-        self._answers_at_end = len(self._log.history.answers) + len(self._waiting)
+    def ask(self) -> None:
         self._report()
-        if concurrency == 1 and self._endpoint is None:  # a user's function may need the main thread
-            self._work()
+        workers = [(lane, threading.Event()) for lane in self._lanes for _ in range(lane.concurrency)]
+        if (
+            len(workers) == 1 and self._lanes[0].endpoint is None
+        ):  # a user's function may need the main thread
+            self._work(self._lanes[0])
             return
-        finished = [threading.Event() for _ in range(concurrency)]
-        for event in finished:
-            threading.Thread(target=self._work_in_thread, args=(event,), daemon=True).start()
+        finished = [event for _, event in workers]
+        for worker in workers:
+            threading.Thread(target=self._work_in_thread, args=worker, daemon=True).start()
         try:
             _wait_for(finished)
         finally:
             # After Ctrl-C, calls under way are already paid for. A second Ctrl-C abandons them.
-            self._stop.set()
+            self._stop_all()
             _wait_for(finished)
         if self._crash is not None:
             raise self._crash
 
-    def _work_in_thread(self, finished: threading.Event) -> None:
+    def _stop_all(self) -> None:
+        for lane in self._lanes:
+            lane.stop.set()
+
+    def _work_in_thread(self, lane: Lane, finished: threading.Event) -> None:
         try:
-            self._work()
+            self._work(lane)
         except BaseException as error:
             self._crash = error
-            self._stop.set()
+            self._stop_all()
         finally:
             finished.set()
 
-    def _work(self) -> None:
-        while question := self._next():
+    def _work(self, lane: Lane) -> None:
+        while question := self._next(lane):
             start = time.monotonic()
             try:
-                reply = self._call_with_retries(question)
+                reply = self._call_with_retries(lane, question)
             except NoReplyError as error:
                 self._log.add_failure(question, str(error))
                 with self._lock:
-                    self.last_error = str(error)
-                    self._failures_in_a_row += 1
-                    if error.hopeless or self._failures_in_a_row >= _FAILURES_IN_A_ROW:
-                        self._stop.set()
+                    self.last_error = f"arm {quoted(question.arm)}: {error}" if question.arm else str(error)
+                    lane.failures_in_a_row += 1
+                    if error.hopeless or lane.failures_in_a_row >= _FAILURES_IN_A_ROW:
+                        lane.stop.set()
             else:
                 self._log.add_answer(question, reply, round(time.monotonic() - start, 3))
                 with self._lock:
-                    self._failures_in_a_row = 0
+                    lane.failures_in_a_row = 0
                     self._report()
 
-    def _call_with_retries(self, question: Question) -> Reply:
+    def _call_with_retries(self, lane: Lane, question: Question) -> Reply:
         backoff = _FIRST_BACKOFF
-        for _ in range(self._endpoint.retries if self._endpoint else 0):
+        for _ in range(lane.endpoint.retries if lane.endpoint else 0):
             try:
-                return self._chooser(question)
+                return lane.chooser(question)
             except NoReplyError as error:
                 # The jitter keeps parallel calls from all coming back at once.
                 wait = error.wait if error.wait and error.wait > 0 else backoff * random.uniform(0.75, 1)
-                if not error.transient or wait > _LONGEST_WAIT or not self._pause(wait):
+                if not error.transient or wait > _LONGEST_WAIT or not self._pause(lane, wait):
                     raise
             backoff = min(2 * backoff, _LONGEST_BACKOFF)
-        return self._chooser(question)
+        return lane.chooser(question)
 
-    def _pause(self, seconds: float) -> bool:
-        """False if the run is stopped meanwhile."""
+    def _pause(self, lane: Lane, seconds: float) -> bool:
+        """False if the lane is stopped meanwhile."""
         self._report_retries(begun=1)
-        if self._stop.wait(seconds):
+        if lane.stop.wait(seconds):
             return False
         self._report_retries(made=1)
         return True
@@ -111,14 +127,14 @@ class Asking:
             self._retries_made += made
             self._progress("Waiting to retry failed calls", self._retries_made, self._retries_begun)
 
-    def _next(self) -> Question | None:
+    def _next(self, lane: Lane) -> Question | None:
         with self._lock:
-            if not self._waiting:
+            if not lane.waiting:
                 return None
-            question, now = self._waiting.popleft(), time.monotonic()
-            turn = max(now, self._next_call)
-            self._next_call = turn + self._gap
-        return None if self._stop.wait(turn - now) else question
+            question, now = lane.waiting.popleft(), time.monotonic()
+            turn = max(now, lane.next_call)
+            lane.next_call = turn + lane.gap
+        return None if lane.stop.wait(turn - now) else question
 
 
 def _wait_for(events: list[threading.Event]) -> None:

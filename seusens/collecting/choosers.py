@@ -10,7 +10,7 @@ from seusens.collecting.questions import Question
 from seusens.collecting.replies import Reply
 from seusens.collecting.responses import NoReplyError, read_response
 from seusens.errors import InputError
-from seusens.study_file.keys import Endpoint
+from seusens.study_file.arms import Endpoint
 
 ChooserFunction = Callable[[Question], str | None]
 

@@ -1,6 +1,7 @@
 """What the replies in a log amount to: the choices, and how each question was answered."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -58,13 +59,13 @@ def tabulate(
     last_error: str | None = None,
 ) -> Collection:
     answers, choices = [], []
-    served: dict[str, set[str]] = {}
+    served: dict[tuple[str | None, str], set[str]] = {}
     received = [history.answers[q.id].reply if q.id in history.answers else None for q in questions]
-    with reader_for(study.prompt) as read:
-        readings = [
-            read(reply, question.options) if reply else "not asked"
-            for question, reply in zip(questions, received, strict=True)
-        ]
+    arms = study.whole_arms
+    readings: list[Option | str] = []
+    for arm, asked in groupby(zip(questions, received, strict=True), lambda pair: pair[0].arm):
+        with reader_for(arms[arm].prompt) as read:
+            readings += [read(reply, question.options) if reply else "not asked" for question, reply in asked]
     for question, reply, reading in zip(questions, received, readings, strict=True):
         status, picked = ("answered", reading.alternative) if isinstance(reading, Option) else (reading, None)
         place = (*question.condition.values(), question.trial)
@@ -73,13 +74,14 @@ def tabulate(
             chosen = None if picked is None else int(option.alternative == picked)
             choices.append((*place, question.problem, option.alternative, position, chosen))
         if reply and reply.model:
-            served.setdefault(str(question.request.get("model")), set()).add(str(reply.model))
+            asked_for = (question.arm, str(question.request.get("model")))
+            served.setdefault(asked_for, set()).add(str(reply.model))
     notes += [
         f"The answers for {model} came from more than one model: {', '.join(sorted(names))}."
-        for model, names in served.items()
+        for (_, model), names in served.items()
         if len(names) > 1
     ]
-    names = tuple(study.conditions)
+    names = tuple(study.factors)
     table = pd.DataFrame(choices, columns=[*names, "trial", "problem", "alternative", "position", "chosen"])
     replies = pd.DataFrame(answers, columns=[*names, "trial", "status", "alternative", "reply"])
     return Collection(

@@ -1,7 +1,7 @@
 """`collect`: ask what is still unasked, and write the choices that the log then holds."""
 
 import logging
-from collections.abc import Callable
+from collections import deque
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -10,20 +10,23 @@ from typing import Any
 from seusens import __version__, arguments
 from seusens.collecting.address import shown_address
 from seusens.collecting.answer_log import History, format_of, open_log, read_log
-from seusens.collecting.asking import Asking
+from seusens.collecting.asking import Asking, Lane
 from seusens.collecting.choosers import EndpointChooser, ask_function
 from seusens.collecting.collection import Collection, tabulate
-from seusens.collecting.known_endpoints import check_endpoint
-from seusens.collecting.questions import Question, write_questions
-from seusens.collecting.replies import Reply
+from seusens.collecting.known_endpoints import check_endpoints
+from seusens.collecting.questions import Question
+from seusens.collecting.writing import write_questions
 from seusens.errors import InputError
+from seusens.phrases import quoted
 from seusens.planning.design import ready_made
 from seusens.public import public
 from seusens.results.folder import results_folder
 from seusens.results.saving import save_tables
+from seusens.study_file.arms import Endpoint
 from seusens.study_file.design_tables import DesignTables, read_design
 from seusens.study_file.keys import Study
 from seusens.study_file.reading import read_study
+from seusens.study_file.style import is_style
 
 LOG_NAME = "answers.jsonl"
 CHOICES_NAME = "choices.csv"
@@ -49,16 +52,16 @@ def collect(asked: arguments.Collect) -> Collection:
     )
     if concurrency is not None and concurrency < 1:
         raise InputError("concurrency must be at least 1.")
-    if chooser is None and study.endpoint is None:
-        raise InputError("The study has no [endpoint]. Add one with a base_url, or pass a chooser in Python.")
+    endpoints = _endpoints(study) if chooser is None else {}
     tables, made = ready_made(study.design, out / DESIGN_FOLDER)
     design = read_design(tables)
     questions, notes = _questions(study, design, out / LOG_NAME, for_endpoint=chooser is None)
-    endpoint = study.endpoint if chooser is None else None
+    addresses = {arm: shown_address(endpoint.base_url) for arm, endpoint in endpoints.items()}
     run = {
         "seusens": __version__,
         "chooser": _ENDPOINT if chooser is None else getattr(chooser, "__name__", type(chooser).__name__),
-        "base_url": endpoint and shown_address(endpoint.base_url),
+        "base_url": addresses.pop(None, None),
+        "arms": addresses,
         "questions": len(questions),
     }
     results_folder(out, "collect")
@@ -68,27 +71,28 @@ def collect(asked: arguments.Collect) -> Collection:
         )
     if asked.dry_run:
         history = read_log(out / LOG_NAME)
-        notes += _changes(history, questions, run, out) + check_endpoint(endpoint, questions, history.answers)
+        notes += _changes(history, questions, run, out) + check_endpoints(
+            endpoints, questions, history.answers
+        )
         return tabulate(study, tables, questions, history, 0, notes)
 
     with ExitStack() as stack:
         log = stack.enter_context(open_log(out / LOG_NAME))
-        unheeded = check_endpoint(endpoint, questions, log.history.answers)
+        unheeded = check_endpoints(endpoints, questions, log.history.answers)
         notes += _changes(log.history, questions, run, out) + unheeded
         if made is not None:  # only now, so that a refused study leaves the answers' own design in place
             made.save(out / DESIGN_FOLDER)
         before, last_error = len(log.history.answers), None
         if waiting := _to_ask(questions, log.history)[: asked.limit]:
-            ask: Callable[[Question], Reply]
-            if endpoint is not None:
-                ask = stack.enter_context(closing(EndpointChooser(endpoint)))
-            elif chooser is not None:
-                ask = partial(ask_function, chooser)
+            if chooser is None:
+                lanes = _lanes(endpoints, waiting, concurrency, stack)
+            else:
+                lanes = [Lane(partial(ask_function, chooser), None, concurrency or 1, deque(waiting))]
             for note in unheeded:  # now, while stopping still saves the calls
                 logging.getLogger(__name__).warning(note)
             log.start_run(**run)
-            asking = Asking(ask, log, asked.progress, endpoint)
-            asking.ask(waiting, concurrency or (endpoint.concurrency if endpoint else 1))
+            asking = Asking(lanes, log, asked.progress)
+            asking.ask()
             last_error = asking.last_error
         result = tabulate(
             study, tables, questions, log.history, len(log.history.answers) - before, notes, last_error
@@ -97,12 +101,44 @@ def collect(asked: arguments.Collect) -> Collection:
     return result
 
 
+def _endpoints(study: Study) -> dict[str | None, Endpoint]:
+    """By arm."""
+    endpoints = {}
+    for name, arm in study.whole_arms.items():
+        if arm.endpoint is None:
+            whose = "The study" if name is None else f"The arm {quoted(name)}"
+            raise InputError(
+                f"{whose} has no [endpoint]. Add one with a base_url, or pass a chooser in Python."
+            )
+        endpoints[name] = arm.endpoint
+    return endpoints
+
+
+def _lanes(
+    endpoints: dict[str | None, Endpoint], waiting: list[Question], concurrency: int | None, stack: ExitStack
+) -> list[Lane]:
+    """Arms with the same endpoint share its limits, and take turns."""
+    lanes: dict[Endpoint, Lane] = {}
+    for question in waiting:
+        endpoint = endpoints[question.arm]
+        if endpoint not in lanes:
+            chooser = stack.enter_context(closing(EndpointChooser(endpoint)))
+            lanes[endpoint] = Lane(chooser, endpoint, concurrency or endpoint.concurrency)
+        lanes[endpoint].waiting.append(question)
+    return list(lanes.values())
+
+
 def _questions(
     study: Study, design: DesignTables, log: Path, for_endpoint: bool
 ) -> tuple[list[Question], list[str]]:
     """With notes. The prompts of a format 1 log have no line break after a tag, and must stay alike."""
     write = partial(write_questions, study, design, for_endpoint=for_endpoint)
     questions, notes = write(), list(design.notes)
+    notes += [
+        f"Not every level of {name} is built in, so it changes only what your templates make of it."
+        for name, levels in study.conditions.items()
+        if name not in study.style_conditions and any(is_style(name, level) for level in levels)
+    ]
     if format_of(log) > 1:
         return questions, notes
     as_begun = write(trim_blocks=True)
@@ -133,10 +169,15 @@ def _changes(history: History, questions: list[Question], run: dict[str, Any], o
             raise refuse(f"it has an answer to {answer.where}, which this study does not ask")
         if fingerprints[question_id] != answer.fingerprint:
             raise refuse(f"the prompt, options or request settings have changed for {answer.where}")
+    compared = {
+        "The number of questions": (last["questions"], run["questions"]),
+        "The endpoint": (last["base_url"], run["base_url"]),
+        **{f"The endpoint of {quoted(arm)}": (last["arms"].get(arm, x), x) for arm, x in run["arms"].items()},
+    }
     return [
-        f"{what} has changed from {last[key]} to {run[key]} since the last run. Earlier answers are kept."
-        for key, what in (("questions", "The number of questions"), ("base_url", "The endpoint"))
-        if last[key] != run[key]
+        f"{what} has changed from {old} to {new} since the last run. Earlier answers are kept."
+        for what, (old, new) in compared.items()
+        if old != new
     ]
 
 

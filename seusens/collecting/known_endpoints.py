@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 from seusens.collecting.questions import Question
 from seusens.errors import InputError
-from seusens.study_file.keys import Endpoint
+from seusens.phrases import quoted
+from seusens.study_file.arms import Endpoint
 
 _HOSTS = {"api.anthropic.com": "Anthropic", "api.deepseek.com": "DeepSeek", "ollama.com": "Ollama"}
 _OLLAMA_PORT = 11434
@@ -14,22 +15,21 @@ _PENALTIES = ("frequency_penalty", "presence_penalty")
 _DEEPSEEK_EFFORTS = {"minimal": "low", "medium": "high", "xhigh": "high", "ultra": "max"}
 
 
-def check_endpoint(
-    endpoint: Endpoint | None, questions: list[Question], answered: Container[str]
+def check_endpoints(
+    endpoints: Mapping[str | None, Endpoint], questions: list[Question], answered: Container[str]
 ) -> list[str]:
     """Refuse a condition that would not be what its label says. Return notes on other such settings.
 
     A condition that already has answers gets a note too, so that its log can still be used.
     """
-    url = urlsplit(endpoint.base_url if endpoint else "")
-    provider = "Ollama" if url.port == _OLLAMA_PORT else _HOSTS.get(str(url.hostname).rstrip("."))
-    if provider is None:
-        return []
     begun = {tuple(question.condition.values()) for question in questions if question.id in answered}
     notes = []
     for levels, question in {tuple(each.condition.values()): each for each in questions}.items():
+        if question.arm not in endpoints or not (provider := _provider(endpoints[question.arm])):
+            continue
         for name, fate in _unheeded(provider, question.request):
             note = f"{provider}'s endpoint {fate}"
+            note = note if question.arm is None else f"Arm {quoted(question.arm)}: {note}"
             if name in question.condition and levels not in begun:
                 raise InputError(
                     f"{note}, so the condition {name} = {question.condition[name]} would not be what it "
@@ -37,6 +37,11 @@ def check_endpoint(
                 )
             notes.append(f"{note}.")
     return list(dict.fromkeys(notes))
+
+
+def _provider(endpoint: Endpoint) -> str | None:
+    url = urlsplit(endpoint.base_url)
+    return "Ollama" if url.port == _OLLAMA_PORT else _HOSTS.get(str(url.hostname).rstrip("."))
 
 
 def _unheeded(provider: str, request: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from seusens.collecting.reply_text import without_reasoning
 from seusens.collecting.sandbox import Sandbox, SandboxError
 from seusens.collecting.stated_choice import stated_label
 from seusens.errors import InputError
-from seusens.study_file.keys import Prompt
+from seusens.study_file.arms import Prompt
 
 LabelFinder = Callable[[str, Sequence[Option]], str | None]
 

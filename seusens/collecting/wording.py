@@ -1,68 +1,99 @@
-"""The words of a prompt: the study's templates, and lotteries in plain English."""
+"""Lotteries in plain English. Every wording states the same distribution of final prizes."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from seusens.collecting.sandbox import Sandbox, SandboxError
-from seusens.errors import InputError
 from seusens.study_file.design_tables import Branch
+from seusens.study_file.style import Style
 
-SECONDS_PER_TEMPLATE = 0.01
-_MOST_CHARACTERS_IN_ALL = 500_000_000
+Lottery = tuple[Branch, ...]
 
-
-class Templates:
-    """Jinja, filled in a sandbox. What is filled in is never run again."""
-
-    def __init__(self, sandbox: Sandbox, trim_blocks: bool) -> None:
-        self._sandbox, self._trim_blocks = sandbox, trim_blocks
-        self._sources: set[str] = set()
-        self._characters = 0
-        self.variables_used: set[str] = set()
-
-    def fill(self, key: str, source: str, variables: Mapping[str, Any]) -> str:
-        try:
-            if source not in self._sources:
-                self._sources.add(source)
-                self.variables_used.update(self._sandbox.call("variables_in", source))
-            text: str = self._sandbox.call("fill", source, variables, self._trim_blocks)
-        except SandboxError as error:
-            raise InputError(f"The template {key}: {str(error).rstrip('.')}.") from None
-        self._characters += len(text)
-        if self._characters > _MOST_CHARACTERS_IN_ALL:
-            raise InputError(f"The prompts come to more than {_MOST_CHARACTERS_IN_ALL:,} characters in all.")
-        return text
-
-    def fill_within(self, key: str, value: Any, variables: Mapping[str, Any]) -> Any:
-        """Fill every string in nested settings."""
-        if isinstance(value, dict):
-            return {name: self.fill_within(f"{key}.{name}", value[name], variables) for name in value}
-        if isinstance(value, list):
-            return [self.fill_within(key, item, variables) for item in value]
-        return self.fill(key, value, variables) if isinstance(value, str) else value
+_NOISE = 1e-12
+_LARGEST_ODD_TOTAL = 1000  # as in "1 of 3 cases"
 
 
-def describe_lottery(branches: Sequence[Branch], prize: Callable[[str], str]) -> str:
-    """For example "30% chance of winning $10; 70% chance of nothing", best prize first."""
-    phrases = []
-    for outcome, low, high in sorted(branches, reverse=True):
-        amount = prize(_number(abs(outcome), 12))
-        event = "nothing" if outcome == 0 else f"{'winning' if outcome > 0 else 'losing'} {amount}"
-        if low == high:
-            phrases.append(f"{_percent(low)} chance of {event}")
+def describe_menu(
+    lotteries: Collection[Lottery], style: Style, prize: Callable[[str], str]
+) -> dict[Lottery, str]:
+    """The options of a menu share their endowment and their number of cases, so neither tells them apart."""
+    branches = [branch for lottery in lotteries for branch in lottery]
+    words = _Words(
+        prize,
+        style.outcome_order,
+        endowment=max([0, *(each.outcome for each in branches)]) if style.wording == "losses" else 0,
+        cases=_cases([p for each in branches for p in each[1:]]) if style.wording == "frequencies" else None,
+    )
+    describe = words.in_two_stages if style.wording == "two_stage" else words.in_one_stage
+    return {lottery: describe(lottery) for lottery in lotteries}
+
+
+@dataclass(frozen=True)
+class _Words:
+    prize: Callable[[str], str]
+    order: str
+    endowment: float
+    cases: int | None
+
+    def in_one_stage(self, lottery: Sequence[Branch]) -> str:
+        """For example "30% chance of winning $10; 70% chance of nothing"."""
+        branches = sorted(lottery, reverse=self.order != "worst_first")
+        if self.order == "likeliest_first":
+            branches.sort(key=lambda branch: -round(branch.p_low + branch.p_high, 12))
+        text = "; ".join(map(self._branch, branches))
+        return (
+            f"you are given {self._amount(self.endowment)}, and then face: {text}" if self.endowment else text
+        )
+
+    def in_two_stages(self, lottery: Lottery) -> str:
+        """A coin leads to the better or the worse half of the distribution, so every chance stays exact."""
+        if len(lottery) == 1 or any(low != high for _, low, high in lottery):
+            return self.in_one_stage(lottery)
+        outcomes, chances, _ = zip(*sorted(lottery, reverse=True), strict=True)
+        better = np.diff(np.minimum(np.cumsum([0, *chances]), 0.5))
+        halves = [
+            self.in_one_stage(
+                [Branch(x, p, p) for x, p in zip(outcomes, 2 * half, strict=True) if p > _NOISE]
+            )
+            for half in (better, np.subtract(chances, better))
+        ]
+        heads, tails = halves[::-1] if self.order == "worst_first" else halves
+        return f"a fair coin is tossed. On heads: {heads}. On tails: {tails}"
+
+    def _branch(self, branch: Branch) -> str:
+        change, low, high = branch.outcome - self.endowment, branch.p_low, branch.p_high
+        if change:
+            event = f"{'winning' if change > 0 else 'losing'} {self._amount(change)}"
         else:
-            phrases.append(f"unknown chance, between {_percent(low)} and {_percent(high)}, of {event}")
-    return "; ".join(phrases)
+            event = "losing nothing" if self.endowment else "nothing"
+        if self.cases is None:
+            if low == high:
+                return f"{_percent(low)} chance of {event}"
+            return f"unknown chance, between {_percent(low)} and {_percent(high)}, of {event}"
+        fewest, most = round(low * self.cases), round(high * self.cases)
+        count = fewest if low == high else f"an unknown number, between {fewest} and {most},"
+        return f"{event} in {count} out of {self.cases} cases"
+
+    def _amount(self, value: float) -> str:
+        return self.prize(np.format_float_positional(abs(value), 12, fractional=False, trim="-"))
+
+
+def _cases(chances: list[float]) -> int:
+    """The plainest total that makes every count whole, or else one as exact as a percentage."""
+    digits = 2 + max([2, *map(_decimals, chances)])
+    totals = np.array([*(10**k for k in range(2, digits + 1)), *range(2, _LARGEST_ODD_TOTAL)])
+    counts = np.outer(totals, chances)
+    slack = np.minimum(1e-6, 1e-3 * np.minimum(chances, np.subtract(1, chances))) + _NOISE  # 0.333333 is 1/3
+    whole = (np.abs(counts - counts.round()) <= np.outer(totals, slack)).all(axis=1)
+    return int(totals[whole.argmax()]) if whole.any() else 10**digits
 
 
 def _percent(p: float) -> str:
-    """Two decimals, or as many as keep a small chance from 0% and a large one from 100%."""
+    return np.format_float_positional(100 * p, _decimals(p), trim="-") + "%"
+
+
+def _decimals(p: float) -> int:
+    """Of a percentage: two, or as many as keep a small chance from 0% and a large one from 100%."""
     rarer = min(p, 1 - p)
-    decimals = max(2, -int(np.floor(np.log10(100 * rarer))) + 1) if rarer > 1e-12 else 0
-    return np.format_float_positional(100 * p, decimals, trim="-") + "%"
-
-
-def _number(value: float, digits: int) -> str:
-    return np.format_float_positional(value, digits, fractional=False, trim="-")
+    return max(2, -int(np.floor(np.log10(100 * rarer))) + 1) if rarer > _NOISE else 0

@@ -14,6 +14,7 @@ from seusens.data.formats import Input
 from seusens.data.spelling import label_keys
 from seusens.data.table import Table
 from seusens.study_file.keys import Design
+from seusens.study_file.style import STYLES, is_style, style_named
 from seusens.study_file.texts import read_texts
 
 
@@ -28,6 +29,8 @@ class Trial:
     name: str
     problem: str
     alternatives: tuple[str, ...]  # in the order shown
+    columns: dict[str, str]  # those of the design that have one value in each trial
+    style: dict[str, str]  # the keys of `Style` that the design sets for this trial
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +90,44 @@ def _trials(table: Table, offered: Column) -> list[Trial]:
     else:
         numbers: dict[frozenset[int], int] = {}
         problems = [f"P{numbers.setdefault(frozenset(item[rows]), len(numbers) + 1)}" for rows in menus]
-    each = zip(trial_names, problems, menus, strict=True)
-    return [Trial(name, label, tuple(names[item[rows]])) for name, label, rows in each]
+    columns = {column.name: _by_trial(column, trial) for column in table.columns}
+    whole = _rows({name: cells for name, cells in columns.items() if cells is not None}, len(menus))
+    each = zip(trial_names, problems, menus, whole, _styles(table, trial), strict=True)
+    return [Trial(name, label, tuple(names[item[rows]]), *more) for name, label, rows, *more in each]
+
+
+def _spread(text: np.ndarray, trial: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each trial's value, which one of its rows is enough to give, and the rows that give another."""
+    values = np.full(trial.max() + 1, "", object)
+    values[trial[text != ""][::-1]] = text[text != ""][::-1]
+    return values, (text != "") & (text != values[trial])
+
+
+def _by_trial(column: Column, trial: np.ndarray) -> np.ndarray | None:
+    values, differs = _spread(column.text, trial)
+    return None if differs.any() else values
+
+
+def _styles(table: Table, trial: np.ndarray) -> list[dict[str, str]]:
+    """A column with a style's name but none of its values is the user's own."""
+    found = {}
+    for key in STYLES:
+        column = table.find(key)
+        if column is None or not any(is_style(key, text) for text in column.values[column.present]):
+            continue
+        named = np.full(len(column.values), "", object)
+        for code in column.present:
+            try:
+                named[code] = column.values[code] and style_named(key, column.values[code])
+            except ValueError as error:
+                column.reject(column.codes == code, f"but it {error}.")
+        found[key], differs = _spread(named[column.codes], trial)
+        column.reject(differs, "unlike earlier in the same trial.")
+    return [{key: x for key, x in row.items() if x} for row in _rows(found, trial.max() + 1)]
+
+
+def _rows(columns: dict[str, np.ndarray], count: int) -> list[dict[str, str]]:
+    return [{name: cells[row] for name, cells in columns.items()} for row in range(count)]
 
 
 def _lotteries(

@@ -2,21 +2,16 @@
 
 import itertools
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 
 import pandas as pd
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    JsonValue,
     ValidationInfo,
     create_model,
     field_validator,
@@ -25,15 +20,12 @@ from pydantic import (
 
 from seusens.exact.networks.network import DecisionNetwork
 from seusens.model.options import ModelOptions
+from seusens.phrases import quoted
+from seusens.study_file.arms import Arm
+from seusens.study_file.section import Level, Section
+from seusens.study_file.style import is_style, style_named
 
-Level = str | int | float | bool
-
-DEFAULT_PROMPT = """\
-Choose one of these options.
-
-{{ menu }}
-
-Reply with the {{ label_kind }} of your choice and nothing else."""
+ARM = "arm"  # the column
 
 _TABLE_COLUMNS = ("trial", "problem", "alternative", "position", "chosen", "status", "reply")
 _PROMPT_VARIABLES = ("menu", "options", "labels", "label_kind", "outcome")
@@ -69,10 +61,6 @@ File = Annotated[Any, AfterValidator(_existing_file)]
 Numbers = Annotated[list[float], BeforeValidator(_listed)]
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
-
-
 class Design(Section):
     """Ready-made trials in `choices`, or else what `seusens design` is to make them from."""
 
@@ -84,12 +72,12 @@ class Design(Section):
     network: File | None = None
     decisions: Annotated[list[str], BeforeValidator(_listed)] | None = None
 
-    prizes: Numbers = [0, 50, 100]
+    prizes: Numbers = Field(default=[0, 50, 100])
     alternatives: int | None = Field(None, ge=2, le=20_000)
     bounds: bool = False
 
     problems: int | None = Field(None, ge=1, le=20_000)
-    menu_size: Annotated[list[int], BeforeValidator(_listed)] = [2]
+    menu_size: Annotated[list[int], BeforeValidator(_listed)] = Field(default=[2])
     repeats: int | None = Field(None, ge=1, le=1000)
     catch: int | None = Field(None, ge=0, le=1000)
     optimise: Literal["alpha", "utilities", "weighting", "ambiguity"] | None = None
@@ -170,87 +158,93 @@ class Check(Section):
         return folds
 
 
-class Prompt(Section):
-    user: str = DEFAULT_PROMPT
-    system: str | None = None
-    labels: Literal["letters", "numbers"] = "letters"
-    prize: str = "${{ outcome }}"
-    structured: bool = False
-    answer_pattern: str | None = Field(default=None, max_length=1000)
-    read_cut_off: bool = False
+class Study(Arm):
+    """Its own prompt, request and endpoint are those that its arms share."""
 
-    @field_validator("answer_pattern")
-    @classmethod
-    def _has_one_group(cls, pattern: str) -> str:
-        try:
-            groups = re.compile(pattern).groups
-        except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"not a regular expression: {error}") from None
-        if groups != 1:
-            raise ValueError(r"needs exactly one group, around the label, as in 'Answer: (\w+)'")
-        return pattern
-
-
-class Endpoint(Section):
-    base_url: str
-    api_key_env: str | None = None
-    concurrency: int = Field(4, ge=1, le=256)
-    timeout: float = Field(120, gt=0, le=1_000_000)
-    retries: int = Field(6, ge=0)
-    requests_per_minute: float | None = Field(None, gt=0)
-
-    @field_validator("base_url")
-    @classmethod
-    def _is_a_plain_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("should look like https://HOST/v1 or http://127.0.0.1:8080/v1")
-        if parts.username or parts.password or parts.query:
-            raise ValueError("may hold no password or query, as it is logged. Use api_key_env for a key")
-        return url
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _is_a_name(cls, name: str) -> str:
-        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError("should be the NAME of an environment variable, in capitals, and not the key")
-        return name
-
-
-class Study(Section):
     title: str | None = None
     design: Design
-    conditions: dict[str, Annotated[list[Level], BeforeValidator(_levels)]] = {}
-    prompt: Prompt = Prompt()
-    request: dict[str, JsonValue] = {}
-    endpoint: Endpoint | None = None
+    arms: dict[str, Arm] = Field(default={})
+    conditions: dict[str, Annotated[list[Level], BeforeValidator(_levels)]] = Field(default={})
     fit: Fit = Fit()
     check: Check = Check()
+
+    @property
+    def factors(self) -> dict[str, list[Level]]:
+        """The levels of each column that tells conditions apart. The arm is the first."""
+        return {ARM: list(self.arms), **self.conditions} if self.arms else self.conditions
+
+    @property
+    def whole_arms(self) -> dict[str | None, Arm]:
+        """Each with the shared keys filled in. A study without [arms] has one, named None."""
+        named: dict[str | None, Arm] = {name: arm.over(self) for name, arm in self.arms.items()}
+        return named or {None: Arm().over(self)}
+
+    @property
+    def style_conditions(self) -> list[str]:
+        """Those that are built in. With other levels, a `wording` is the study's own, for its templates."""
+        return [name for name, levels in self.conditions.items() if all(is_style(name, x) for x in levels)]
+
+    def crossed_conditions(self) -> list[dict[str, Level]]:
+        """Every combination of levels. A study without arms or conditions has one, which is empty."""
+        factors = self.factors
+        return [dict(zip(factors, levels, strict=True)) for levels in itertools.product(*factors.values())]
+
+    @field_validator("arms")
+    @classmethod
+    def _differ(cls, arms: dict[str, Arm]) -> dict[str, Arm]:
+        if len({name.strip().casefold() for name in arms} - {""}) < len(arms):
+            raise ValueError("give each arm a name of its own")
+        return arms
 
     @field_validator("conditions")
     @classmethod
     def _have_free_names(cls, conditions: dict[str, Any]) -> dict[str, Any]:
-        for name in conditions:
-            if name.casefold() in _TABLE_COLUMNS + _PROMPT_VARIABLES or not name.isidentifier():
+        for name, levels in conditions.items():
+            if name == "labels":
+                for level in levels:
+                    try:
+                        style_named(name, level)
+                    except ValueError as error:
+                        raise ValueError(f"each level of labels {error}") from None
+            elif name.casefold() in _TABLE_COLUMNS + _PROMPT_VARIABLES or not name.isidentifier():
                 raise ValueError(f"{name!r} cannot name a condition: it is taken, or is not one word")
         return conditions
 
     @model_validator(mode="after")
-    def _request_is_ours_to_send(self) -> Self:
-        for name, value in self.request.items():
-            if name in self.conditions:
-                raise ValueError(f"{name} is in both [conditions] and [request]. Keep one")
-            if name in ("messages", "stream", "n"):
-                raise ValueError(f"request.{name} cannot be set: each trial is one prompt and one reply")
-            if name in ("api_key", "base_url"):
-                raise ValueError(f"request.{name}: the address and the key's variable go in [endpoint]")
-            if name == "response_format" and self.prompt.structured:
-                raise ValueError("prompt.structured sets request.response_format. Keep one")
-            if name == "seed" and not isinstance(value, int):
-                raise ValueError("request.seed should be a whole number")
+    def _says_each_thing_once(self) -> Self:
+        if self.arms and ARM in map(str.casefold, self.conditions):
+            raise ValueError(f"{ARM!r} cannot name a condition beside [arms]")
+        for name, arm in self.whole_arms.items():
+            if fault := next(self._faults_of(arm), None):
+                raise ValueError(fault if name is None else f"arm {quoted(name)}: {fault}")
         return self
 
-    def crossed_conditions(self) -> list[dict[str, Level]]:
-        """Every combination of levels. A study without conditions has one, which is empty."""
-        combinations = itertools.product(*self.conditions.values())
-        return [dict(zip(self.conditions, levels, strict=True)) for levels in combinations]
+    def _faults_of(self, arm: Arm) -> Iterator[str]:
+        for name in self.style_conditions:
+            if name in arm.prompt.model_fields_set:
+                yield f"{name} is in both [conditions] and [prompt]. Keep one"
+        for name, value in arm.request.items():
+            if name in self.conditions:
+                yield f"{name} is in both [conditions] and [request]. Keep one"
+            if name in ("messages", "stream", "n"):
+                yield f"request.{name} cannot be set: each trial is one prompt and one reply"
+            if name in ("api_key", "base_url"):
+                yield f"request.{name}: the address and the key's variable go in [endpoint]"
+            if name == "response_format" and arm.prompt.structured:
+                yield "prompt.structured sets request.response_format. Keep one"
+            if name == "seed" and not isinstance(value, int):
+                yield "request.seed should be a whole number"
+
+    @model_validator(mode="after")
+    def _each_key_has_one_host(self) -> Self:
+        """An arm that is copied and given another address would otherwise take the first one's key there."""
+        first: dict[str, tuple[str | None, str]] = {}
+        for name, arm in self.whole_arms.items():
+            if arm.endpoint and (variable := arm.endpoint.api_key_env):
+                other, host = first.setdefault(variable, (name, arm.endpoint.host))
+                if host != arm.endpoint.host:
+                    raise ValueError(
+                        f"the arms {quoted(other)} and {quoted(name)} would send one key to two hosts. "
+                        "Give each host an api_key_env of its own"
+                    )
+        return self

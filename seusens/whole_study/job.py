@@ -103,7 +103,7 @@ def _outcome(check: Summary) -> Outcome:
 
 
 def _fit_flags(plan: Study) -> dict[str, Any]:
-    return plan.fit.flags | {"by": [name for name, levels in plan.conditions.items() if len(levels) > 1]}
+    return plan.fit.flags | {"by": [name for name, levels in plan.factors.items() if len(levels) > 1]}
 
 
 def _rehearse(

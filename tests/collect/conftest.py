@@ -18,13 +18,16 @@ NAMES = ("small", "medium", "large")
 MENUS = [*itertools.permutations(NAMES, 2), *itertools.permutations(NAMES, 3)]
 
 
-@pytest.fixture
-def server():
+def _served():
     with StandIn() as stand_in:
         threading.Thread(target=stand_in.serve_forever, args=(0.01,), daemon=True).start()
         yield stand_in
         stand_in.released.set()
         stand_in.shutdown()
+
+
+server = pytest.fixture(_served, name="server")
+other_server = pytest.fixture(_served, name="other_server")
 
 
 @pytest.fixture

@@ -1,11 +1,10 @@
 import json
-import threading
 
 import pytest
 
 from seusens.collecting import collect
 from seusens.errors import InputError
-from tests.collect.stand_in import StandIn, completion, failure
+from tests.collect.stand_in import completion, failure
 
 KEY = "mk-Zq7Xv2Lw9Rt4Yb6Hn1Jd8Fg3Pc5"
 WITH_KEY = 'api_key_env = "STUDY_KEY"\nconcurrency = 1\nretries = 0'
@@ -66,15 +65,12 @@ def test_nothing_is_sent_unless_the_study_names_it(write_study, server, tmp_path
 
 
 def test_the_key_follows_no_redirect_or_proxy_away_from_a_local_server(
-    write_study, server, tmp_path, monkeypatch
+    write_study, server, other_server, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("STUDY_KEY", KEY)
-    with StandIn() as other:
-        threading.Thread(target=other.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("http_proxy", other.url.removesuffix("/v1"))
-        monkeypatch.setenv("no_proxy", "")
-        server.otherwise = (307, {}, {"Location": f"{other.url}/chat/completions"})
-        result = collect(write_study(endpoint=WITH_KEY), tmp_path / "out", limit=1)
-        other.shutdown()
+    monkeypatch.setenv("http_proxy", other_server.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "")
+    server.otherwise = (307, {}, {"Location": f"{other_server.url}/chat/completions"})
+    result = collect(write_study(endpoint=WITH_KEY), tmp_path / "out", limit=1)
     assert (result.n_new, len(server.bodies)) == (1, 1)
-    assert [headers["Authorization"] for headers in other.headers] == [None]
+    assert [headers["Authorization"] for headers in other_server.headers] == [None]

@@ -1,8 +1,9 @@
 import pytest
 
-from seusens.collecting.wording import describe_lottery
+from seusens.collecting.wording import describe_menu
 from seusens.errors import InputError
 from seusens.study_file.design_tables import Branch
+from seusens.study_file.style import Style
 
 
 @pytest.mark.parametrize(
@@ -19,7 +20,8 @@ from seusens.study_file.design_tables import Branch
     ],
 )
 def test_lotteries_in_words(branches, words):
-    assert describe_lottery([Branch(*branch) for branch in branches], "${}".format) == words
+    lottery = tuple(Branch(*branch) for branch in branches)
+    assert describe_menu([lottery], Style(), "${}".format) == {lottery: words}
 
 
 def test_conditions_are_crossed_and_reach_the_request_or_the_prompt(questions):

@@ -8,7 +8,7 @@ from seusens.collecting import Option
 from seusens.collecting.reading import read_reply, reader_for
 from seusens.collecting.replies import Reply
 from seusens.errors import InputError
-from seusens.study_file.keys import Prompt
+from seusens.study_file.arms import Prompt
 
 LETTERS = [Option(label, label.lower(), f"{i}0% chance of $5") for i, label in enumerate("ABC", start=1)]
 NUMBERS = [Option(str(i), f"n{i}", "text") for i in range(1, 13)]

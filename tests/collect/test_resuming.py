@@ -3,7 +3,7 @@ import os
 import pytest
 
 from seusens.collecting import collect
-from seusens.collecting.questions import _digest
+from seusens.collecting.questions import digest
 from seusens.errors import InputError
 
 
@@ -94,7 +94,7 @@ def test_a_torn_last_line_costs_that_answer_at_most(write_study, out, cut, asked
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format_version": 2', '"format_version": 3', "later seusens"),
+        ('"format_version": 3', '"format_version": 4', "later seusens"),
         ("seusens-answers", "other", "not a seusens answer log"),
         ('"reply": {', '"reply": ', "line 3, is damaged"),
     ],
@@ -114,4 +114,4 @@ def test_someone_elses_choices_are_never_overwritten(write_study, tmp_path):
 
 def test_the_digest_in_stored_logs_stays_the_same():
     # printf '[{"a": 1, "b": 0.5}, "t1"]' | sha256sum
-    assert _digest([{"b": 0.5, "a": 1.0}, "t1"]) == "ee41f0f02b2503483cc2c7fe"
+    assert digest([{"b": 0.5, "a": 1.0}, "t1"]) == "ee41f0f02b2503483cc2c7fe"

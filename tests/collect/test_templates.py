@@ -3,7 +3,7 @@ import json
 import psutil
 import pytest
 
-from seusens.collecting import sandbox, wording
+from seusens.collecting import sandbox, templates
 from seusens.errors import InputError
 
 
@@ -58,7 +58,7 @@ def test_a_template_that_takes_too_much_is_refused_and_leaves_no_process(prompt_
 
 
 def test_prompts_that_are_too_long_only_together_are_refused(prompt_of, monkeypatch):
-    monkeypatch.setattr(wording, "_MOST_CHARACTERS_IN_ALL", 100_000)
+    monkeypatch.setattr(templates, "_MOST_CHARACTERS_IN_ALL", 100_000)
     with pytest.raises(InputError, match="characters in all"):
         prompt_of("{{ menu * 100 }}")
 

@@ -159,7 +159,7 @@ def _of_study(study: Study, keywords: dict[str, Any], seed: int, progress: Progr
         hint = f" To make menus of them, use --design {used[0]}=FILE." * (used[0] in Design.model_fields)
         raise InputError(f"--{used[0]} needs a table of trials.{hint}")
     fit = study.fit.model_copy(update={"consequences": options.consequences})
-    conditions = {name: levels for name, levels in study.conditions.items() if len(levels) > 1}
+    conditions = {name: levels for name, levels in study.factors.items() if len(levels) > 1}
 
     def dataset(design: Design) -> Dataset:
         assert design.choices is not None
