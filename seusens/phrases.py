@@ -16,3 +16,27 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+_QUANTITIES = {
+    "alpha": "α",
+    "rho": "risk attitude ρ",
+    "utilities": "risk attitude",
+    "lapse": "the lapse rate",
+    "position": "the pull of the first position",
+    "repetition": "the share of repeats copied",
+    "weighting": "probability weighting γ",
+    "ambiguity": "ambiguity aversion",
+    "omega": "ω",
+    "kappa": "κ",
+    "captured": "utility captured",
+    "ev_captured": "expected value captured",
+    "standard_captured": "the standard's utility captured",
+    "dominated": "the share of dominated choices",
+    "answered": "the share answered",
+}
+
+
+def quantity_noun(key: str) -> str:
+    """How a sentence names a quantity of a summary."""
+    return _QUANTITIES.get(key, key.replace("_", " "))

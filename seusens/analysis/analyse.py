@@ -10,10 +10,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from seusens.analysis.condition import describe_fit
+from seusens.analysis.differences import preferences_differ, what_differs
 from seusens.analysis.findings import findings_of
 from seusens.analysis.fits import Role, in_threads, models_by_role, sample_all
 from seusens.analysis.intervals import estimate
 from seusens.analysis.predictive import cheap_checks
+from seusens.analysis.quantities import gather
 from seusens.analysis.scores import Scoring, Standard, score_trends, scores_of, tallies
 from seusens.analysis.trend import compare_conditions
 from seusens.analysis.verdict import verdict
@@ -186,13 +188,20 @@ def _summarise_plan(
         summary["standard"] = str(standard)
     if len(conditions) > 1:
         summary["score_trends"] = score_trends([rule.choices for rule, _ in plain], counted, rng)
-        summary["trend"] = compare_conditions(posteriors[0])
-        if adjusted:
-            summary["trend"]["adjusted"] = compare_conditions(posteriors[1])
-    summary["findings"] = findings_of(summary)
+        _compare(summary, posteriors, leading)
+    summary["findings"] = findings_of(summary) + preferences_differ(summary.get("differences", []))
     for code, message in plan.limits.items():
         summary["findings"].append({"code": code, "message": message, "conditions": []})
     return summary
+
+
+def _compare(summary: PlanSummary, posteriors: Sequence[list[Posterior]], leading: int) -> None:
+    """`posteriors` are the plain model's, and the adjusted one's."""
+    gathered = [gather(each) for each in posteriors if each]
+    summary["trend"], *adjusted = map(compare_conditions, posteriors, gathered)
+    if adjusted:
+        summary["trend"]["adjusted"] = adjusted[0]
+    summary |= what_differs(summary, posteriors[leading], gathered[leading])
 
 
 def _of_kind(fits: Mapping[Role, Posterior], adjusted: int) -> list[Posterior]:

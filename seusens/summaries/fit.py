@@ -15,6 +15,7 @@ from seusens.summaries.common import (
     Sensitivity,
     VerdictSummary,
 )
+from seusens.summaries.differences import Differences
 from seusens.summaries.scores import RequirementOutcome, ScoreName, Scores, ScoreTrend
 
 Direction = Literal["up", "down", "unclear"]
@@ -242,7 +243,7 @@ class FailedControl(TypedDict):
     error: str
 
 
-class PlanSummary(TypedDict):
+class PlanSummary(Differences):
     """The plain and the adjusted model, under one source of beliefs."""
 
     model: ModelSummary

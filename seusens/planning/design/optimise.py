@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from seusens.analysis.trend import Z_95
+from seusens.analysis.quantities import Z_95
 from seusens.checks.simulated.chooser import known_parameters
 from seusens.data.choice_set import Dataset
 from seusens.errors import InputError

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.interpolate import PchipInterpolator
 from scipy.special import ndtr
 
-from seusens.analysis.trend import Z_95
+from seusens.analysis.quantities import Z_95
 from seusens.model.model import Model
 from seusens.model.rule import Rule
 from seusens.planning.design.information import Neighbourhood

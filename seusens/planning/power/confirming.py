@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from seusens.analysis.trend import Z_95
+from seusens.analysis.quantities import Z_95
 from seusens.data.choice_set import Dataset
 from seusens.data.tables import to_tables
 from seusens.errors import EngineError

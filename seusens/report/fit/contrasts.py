@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from seusens.report.fit import differences
 from seusens.report.fit.words import joined_with_and, lead, leading_first
 from seusens.report.numbers import number, probability, span
 from seusens.report.tables import Rows, doubt, track
@@ -17,8 +18,14 @@ def trends_of(plan: PlanSummary) -> list[tuple[str, Trend]]:
 
 
 def trend_sentence(plan: PlanSummary) -> str:
+    """A slope or a formula is what the study set out to ask, so it comes before whatever else differs."""
     if "trend" not in plan:
         return ""
+    said = [_of_alpha(plan), differences.headline(plan)]
+    return " ".join(filter(None, said if plan["trend"].keys() & {"slope", "regression"} else said[::-1]))
+
+
+def _of_alpha(plan: PlanSummary) -> str:
     (_, trend), *others = trends_of(plan)
     caveat = "" if trend["reliable"] else " This is unreliable: a fit did not converge."
     if any(lead(plan, condition)["alpha"]["unbounded"] for condition in plan["conditions"]):
@@ -38,19 +45,12 @@ def trend_sentence(plan: PlanSummary) -> str:
         return (
             f"α clearly moves with {joined_with_and(clear)}." if clear else "No term clearly moves α."
         ) + caveat
-    if not (pairs := trend["pairwise"]):
-        return ""
-    differing = sum(pair["direction"] != "unclear" for pair in pairs)
-    if len(pairs) == 1:
-        (pair,) = pairs
-        return (
-            f"The two conditions {'clearly differ' if differing else 'do not clearly differ'}: "
-            f"P(α is greater in “{pair['a']}”) is {probability(pair['p_greater'])}.{caveat}"
-        )
-    return (
-        f"Of the {len(pairs)} pairs of conditions, {differing or 'none'} clearly "
-        f"differ{'s' * (differing < 2)}. If all had the same α, about one pair in ten would.{caveat}"
-    )
+    if len(trend["pairwise"]) != 1:
+        return caveat.strip()
+    (pair,) = trend["pairwise"]
+    greater = {"up": pair["a"], "down": pair["b"]}.get(pair["direction"])
+    verdict = f"Taken alone, α is greater in “{greater}”: " if greater else ""
+    return f"{verdict}α in “{pair['a']}” is {span(pair['ratio'])} times that in “{pair['b']}”.{caveat}"
 
 
 def term_name(plan: PlanSummary, coefficient: Coefficient) -> str:
@@ -109,9 +109,9 @@ def coefficients(plan: PlanSummary, regression: RegressionSummary) -> Rows:
 
 
 def pairs(trend: Trend) -> Rows:
-    clear = {"up": "A is greater", "down": "B is greater", "unclear": "no"}
+    clear = {"up": "A is greater", "down": "B is greater", "unclear": "unclear"}
     rows = [
         [pair["a"], pair["b"], span(pair["ratio"]), probability(pair["p_greater"]), clear[pair["direction"]]]
         for pair in trend["pairwise"]
     ]
-    return ["A", "B", "α of A over α of B", "P(A\xa0greater)", "Clear difference"], rows
+    return ["A", "B", "α of A over α of B", "P(A\xa0greater)", "Taken alone"], rows
