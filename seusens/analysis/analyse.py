@@ -1,7 +1,7 @@
 """A dataset to its fits and their summary. It reads no file and writes none."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from typing import TypeVar
@@ -18,7 +18,7 @@ from seusens.analysis.predictive import cheap_checks
 from seusens.analysis.quantities import gather
 from seusens.analysis.scores import Scoring, Standard, score_trends, scores_of, tallies
 from seusens.analysis.trend import compare_conditions
-from seusens.analysis.verdict import verdict
+from seusens.analysis.verdict import Judge, Standing, judge_condition
 from seusens.data.account import Account, Tally
 from seusens.data.choice_set import Dataset
 from seusens.data.missing import missing_answers
@@ -63,12 +63,13 @@ def analyse(
     prepare_programs(models_by_role(plans).values(), engine, settings.progress)
     with threadpool_limits(1):
         fits = sample_all(plans, settings, effort)
-        return Analysis(_summarise(dataset, plans, fits, settings, scoring.standard), plans, fits)
+        summary = _summarise(dataset, plans, fits, settings, scoring.standard, in_full=effort is None)
+        return Analysis(summary, plans, fits)
 
 
 def analyse_plan(plan: Plan, settings: RunSettings, effort: Effort | None) -> PlanSummary:
     """`analyse`, for models that are planned already."""
-    return _summarise_plan(plan, sample_all([plan], settings, effort), settings)
+    return _summarise_plan(plan, sample_all([plan], settings, effort), settings, None, in_full=effort is None)
 
 
 def leading_fits(plan: Plan, settings: RunSettings, effort: Effort | None) -> list[Posterior]:
@@ -86,10 +87,11 @@ def _summarise(
     fits: Mapping[Role, Posterior],
     settings: RunSettings,
     standard: Standard | None,
+    in_full: bool,
 ) -> AnalysisSummary:
     first, *beside = (
         _summarise_plan(
-            plan, {role: fit for role, fit in fits.items() if role.plan == index}, settings, standard
+            plan, {role: fit for role, fit in fits.items() if role.plan == index}, settings, standard, in_full
         )
         for index, plan in enumerate(plans)
     )
@@ -136,18 +138,30 @@ def _account(account: Account) -> InputAccount:
 
 
 def _summarise_plan(
-    plan: Plan, fits: Mapping[Role, Posterior], settings: RunSettings, standard: Standard | None = None
+    plan: Plan,
+    fits: Mapping[Role, Posterior],
+    settings: RunSettings,
+    standard: Standard | None,
+    in_full: bool,
 ) -> PlanSummary:
     posteriors, described = (_of_kind(fits, 0), _of_kind(fits, 1)), _described(fits, describe_fit, settings)
     plain, adjusted = (
         [pair for posterior in each for pair in posterior.by_condition()] for each in posteriors
     )
     unmixed = [posterior.diagnostics.unmixed for posterior in posteriors[1] for _ in posterior.model.rules]
+    faults = [[_faults(fit["alpha"]["reliable"], fit["checks"]) for fit in each] for each in described]
+    leading = _adjusted_leads(*faults)
+    counted = [tallies(rule, params, standard) for rule, params in (plain, adjusted)[leading]]
+    rng = np.random.default_rng(settings.seed)
+    scores = scores_of(counted, rng)
 
     conditions = []
     for index, (rule, _) in enumerate(plain):
         choices = rule.choices
-        judged = verdict(plain[index], adjusted[index], unmixed[index]) if adjusted else verdict(plain[index])
+        accounts = [each[index] for each in (described[leading], described[1 - leading]) if each]
+        judge = Judge(plain[index], standing=Standing.of(accounts[0], in_full))
+        if adjusted:
+            judge = replace(judge, adjusted=adjusted[index], unmixed=unmixed[index])
         condition: Condition = {
             "label": choices.label,
             "covariates": choices.covariates,
@@ -156,7 +170,8 @@ def _summarise_plan(
             "n_problems": len(np.unique(choices.problem)),
             "n_subjects": len(np.unique(choices.subject)),
             **described[0][index],
-            "verdict": judged.to_dict(),
+            "verdict": judge_condition(judge, accounts, scores[index]),
+            "scores": scores[index],
         }
         if rule.prizes is not None:
             condition["prizes"] = rule.prizes.tolist()
@@ -171,8 +186,6 @@ def _summarise_plan(
             condition["adjusted"] = described[1][index]
         conditions.append(condition)
 
-    faults = [[_faults(fit["alpha"]["reliable"], fit["checks"]) for fit in each] for each in described]
-    leading = _adjusted_leads(*faults)
     summary: PlanSummary = {
         "model": _model(plan),
         "leading": "adjusted" if leading else "plain",
@@ -180,10 +193,6 @@ def _summarise_plan(
         "findings": [],
         "conditions": conditions,
     }
-    counted = [tallies(rule, params, standard) for rule, params in (plain, adjusted)[leading]]
-    rng = np.random.default_rng(settings.seed)
-    for condition, scores in zip(conditions, scores_of(counted, rng), strict=True):
-        condition["scores"] = scores
     if standard:
         summary["standard"] = str(standard)
     if len(conditions) > 1:

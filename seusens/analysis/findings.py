@@ -4,10 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import log
 
+from seusens.analysis.measures import IMPRECISION
+from seusens.model.parts import noun
 from seusens.phrases import listing, quoted
+from seusens.summaries.common import Alpha
 from seusens.summaries.fit import Condition, Finding, ModelFit, ModelSummary, PlanSummary
 
 _MOST_OTHERS = 2
+_SEVERALFOLD = 2.5
+_ALPHA_MEANS_NOTHING = ("position", "label_order", "minimiser", "random", "simple_rule")
 
 
 def findings_of(plan: PlanSummary) -> list[Finding]:
@@ -16,7 +21,9 @@ def findings_of(plan: PlanSummary) -> list[Finding]:
     leads: list[ModelFit] = [c["adjusted"] if plan["leading"] == "adjusted" else c for c in conditions]
     failed = sorted({check["name"] for fit in leads for check in fit["checks"] if not check["passed"]})
     rules: list[tuple[str, Callable[..., str], Sequence[ModelFit]]] = [
+        ("model_dependent", _model_dependent, conditions),
         ("unreliable", partial(_unreliable, model), conditions),
+        ("extreme_utility", partial(_extreme_utility, model), conditions),
         ("saturated", _saturated, conditions),
         *(("unbounded", partial(_unbounded, model, plainly), conditions) for plainly in (True, False)),
         *(("prior_dominated", partial(_prior, model, kind), leads) for kind in ("weak_data", "conflict")),
@@ -38,6 +45,51 @@ def _scope(labels: list[str], conditions: int) -> str:
         return ""
     others = f"; also {listing(labels[1:], _MOST_OTHERS)}" if labels[1:] else ""
     return f" (Condition {quoted(labels[0])}{others}.)"
+
+
+def _model_dependent(condition: Condition) -> str:
+    if "adjusted" not in condition or condition["verdict"]["code"] in _ALPHA_MEANS_NOTHING:
+        return ""
+    adjusted = condition["adjusted"]
+    low, high = sorted((condition["alpha"], adjusted["alpha"]), key=lambda alpha: alpha["median"])
+    if low["unbounded"] or high["median"] < _SEVERALFOLD * low["median"] or high["q05"] < low["median"]:
+        return ""
+    losses = {cause: lost["median"] for cause, lost in adjusted.get("lost_utility", {}).items()}
+    causes = sorted(losses.keys() - {IMPRECISION}, key=lambda cause: -losses[cause])
+    chiefly = f", which allows chiefly for {noun(causes[0])}" if causes else ""
+    scored = "captured" in condition.get("scores", {})
+    instead = "the scores, which are counted from the answers" if scored else "p_best"
+    return (
+        f"α moves severalfold with the model: it is {_in_short(condition['alpha'])} under the plain one, and "
+        f"{_in_short(adjusted['alpha'])} under the adjusted one{chiefly}. The chooser is the same under "
+        f"both, so judge it by {instead}, and quote α only with its model."
+    )
+
+
+def _in_short(alpha: Alpha) -> str:
+    value = alpha["q05" if alpha["unbounded"] else "median"]
+    return "at least " * alpha["unbounded"] + (f"{value:,.0f}" if value >= 10 else f"{value:.2g}")
+
+
+def _extreme_utility(model: ModelSummary, condition: Condition) -> str:
+    if model["utility"] == "linear" and not model["loss_aversion"]:
+        return ""
+    verdict, subjects = condition["verdict"], condition["n_subjects"]
+    following = (
+        condition["subjects"].get("verdicts", {}).get("simple_rule", 0) if "subjects" in condition else 0
+    )
+    if verdict["code"] == "simple_rule":
+        who = f"The chooser {verdict['label'][0].lower()}{verdict['label'][1:]}"
+    elif 2 * following > subjects:
+        who = f"Of {subjects:,} subjects, {following:,} follow a simple rule"
+    else:
+        return ""
+    earned = condition.get("scores", {}).get("ev_captured")
+    figure = f", which is {earned['median']:.1%}".replace("-", "−") if earned else ""
+    return (
+        f"{who}, and the fitted utility bends to excuse that. So α and `captured` flatter the answers, and "
+        f"earn no rank. Judge them by `ev_captured`{figure}, or by a utility fixed with --standard."
+    )
 
 
 def _unreliable(model: ModelSummary, condition: Condition) -> str:
@@ -77,10 +129,12 @@ def _unbounded(model: ModelSummary, plainly: bool, condition: Condition) -> str:
     if not either or condition["alpha"]["unbounded"] != plainly:
         return ""
     source = "the prior and the other conditions" if model["formula"] else "the prior"
+    cause = "The choices show too few errors to measure imprecision, so they"
+    if not plainly:
+        cause = "The adjustments alone could explain the errors, with no imprecision, so the choices"
     return (
-        f"The choices fit a perfect maximiser{'' if plainly else ', once the adjustments are allowed for'}, "
-        f"so they give only a lower limit on α. The median and the upper end come from {source}. Closer "
-        "calls between the options would give an upper limit."
+        f"{cause} give only a lower limit on {'α' if plainly else 'the adjusted α'}. The median and the "
+        f"upper end come from {source}. Closer calls between the options would give an upper limit."
     )
 
 

@@ -27,21 +27,25 @@ def fit(result: "seusens.FitResult", out: Path) -> None:
 
 
 def show_fit(summary: FitSummary) -> None:
-    from seusens.report.fit import contrasts, scores, words
+    from seusens.report.fit import contrasts, scores, subjects, words
 
     if account := summary.get("input"):
         say("\n".join([*account["lines"], ""]))
     for plan in words.plans_of(summary):
         if plan is not summary:
             say("\nThe same choices, with beliefs inferred from the features:")
+        first, rest = words.split_findings(plan)
+        for finding in first:
+            say(f"{finding['code']}: {finding['message']}\n")
         if counted := scores.scores_table(plan, summary["by"]):
             show_table(*counted)
             say("")
         show_table(*words.main_table(plan, summary["by"]))
         say("")
         lines = [contrasts.trend_sentence(plan), words.trust(plan)[1], words.meaning(plan)]
-        say("\n".join(filter(None, [*lines, *words.verdicts(plan), words.controls_sentence(plan)])))
-        for finding in plan["findings"]:
+        lines += [*words.verdicts(plan), *subjects.sentences(plan), words.controls_sentence(plan)]
+        say("\n".join(filter(None, lines)))
+        for finding in rest:
             say(f"\n{finding['code']}: {finding['message']}")
 
 

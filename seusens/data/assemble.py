@@ -49,7 +49,7 @@ def assemble(
     sets, stated = [], []
     for condition in conditions(table, by):
         rows = table.take(condition.rows)
-        menus, catalog = _alternatives(trials, condition, tables, names)
+        menus, catalog, named = _alternatives(trials, condition, tables, names)
         _reject_undescribed(rows, menus, catalog, condition, tables)
         menus, catalog = _with_twins(menus, catalog)
         problem, problems = find_problems(rows, mapping.problem, menus)
@@ -73,6 +73,7 @@ def assemble(
                 n_missing=len(lost.rows) if lost else 0,
                 missing_problems=_labels_in(skipped, mapping.problem),
                 missing_subjects=_labels_in(skipped, mapping.subject),
+                named=named,
             )
         )
     if len(trials.unanswered):
@@ -122,8 +123,11 @@ def _compact(counts: np.ndarray) -> np.ndarray:
 
 def _alternatives(
     trials: Trials, condition: Condition, tables: Tables, feature_names: tuple[str, ...]
-) -> tuple[np.ndarray, Catalog]:
-    """Merge a condition's items. A label names an alternative if it always stands for the same thing."""
+) -> tuple[np.ndarray, Catalog, bool]:
+    """Merge a condition's items. A label names an alternative if it always stands for the same thing.
+
+    Also returns whether the labels are the file's own.
+    """
     menus = trials.menus[condition.rows]
     menus = menus[:, : (menus != EMPTY).sum(axis=1).max()]
     used = np.flatnonzero(np.bincount(menus[menus != EMPTY]))
@@ -156,7 +160,7 @@ def _alternatives(
     order = natural_order(catalog.labels)
     renumbered = np.full(used[-1] + 2, EMPTY)
     renumbered[used] = np.argsort(order)[index]
-    return renumbered[menus], catalog.take(order)
+    return renumbered[menus], catalog.take(order), bool(by_label or looked_up)
 
 
 def _describe(catalog: Catalog, row: int) -> str:

@@ -55,6 +55,7 @@ class ChoiceSet:
     n_missing: int = 0  # trials set aside because they have no answer
     missing_problems: np.ndarray | None = None  # (n_missing,) their problems' labels, where known
     missing_subjects: np.ndarray | None = None  # and their subjects'
+    named: bool = True  # whether the alternatives' labels are the user's, and not descriptions made here
 
     def __post_init__(self) -> None:
         for value in vars(self).values():

@@ -12,6 +12,7 @@ from seusens.model.rule import Rule
 from seusens.model.stan.trait_pilot import information_at, plain_rule, pooled_params
 from seusens.model.utility import trait_priors
 
+LEAST_OWN_SHARE = 0.1  # a variance inflation of 10, the usual limit of collinearity
 _NO_INFORMATION = 1e-12
 _DEPENDENT = 1e-7  # above the error of finite differences
 _USUAL_ALPHA = 20  # at which the close calls say most, as they do for real choosers

@@ -7,7 +7,7 @@ import numpy as np
 from seusens.data.choice_set import ChoiceSet, Dataset
 from seusens.errors import InputError
 from seusens.model.beliefs import standardise_features
-from seusens.model.identification import own_share
+from seusens.model.identification import LEAST_OWN_SHARE, own_share
 from seusens.model.model import Model
 from seusens.model.options import PRESETS, ModelOptions
 from seusens.model.parts import parts_of
@@ -18,7 +18,6 @@ from seusens.model.scale import ranges_differ, with_own_prizes
 from seusens.model.spec import Spec
 from seusens.model.utility_choice import MOST_PRIZES_FOR_DEFAULT_ORDERED, choose_utility, model_of
 
-_LEAST_OWN_SHARE = 0.1  # a variance inflation of 10, the usual limit of collinearity
 _NO_SHARE = 1e-4
 
 
@@ -239,7 +238,7 @@ def _adjusted(model: Model, options: ModelOptions) -> Model:
 
 def _lacking(model: Model, part: Adjustment, options: ModelOptions) -> str | None:
     """A term that was asked for by name needs only to be identified at all."""
-    least = _NO_SHARE if options.named_adjustments else _LEAST_OWN_SHARE
+    least = _NO_SHARE if options.named_adjustments else LEAST_OWN_SHARE
     if not (missing := part.lacking(model)) and part.mimics_utility and own_share(model, part) < least:
         return "menus that can tell it from the curve of utility"
     return missing

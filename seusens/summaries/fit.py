@@ -55,11 +55,13 @@ class Individual(TypedDict):
     reliable: bool
     alpha: Interval
     utilities: NotRequired[Band]
+    verdict: NotRequired[VerdictSummary]
 
 
 class Subjects(TypedDict):
     sd: dict[str, Estimate]
     individuals: list[Individual]
+    verdicts: NotRequired[dict[str, int]]  # how many have each code
 
 
 class LooSummary(TypedDict):

@@ -1,7 +1,7 @@
-"""Choosers with one fault each, on designs of 300 choices."""
+"""Choosers with one fault each, on designs of 300 choices, or 1,000 where subjects are of two kinds."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -77,6 +77,18 @@ def _unlike_subjects(rng):
     return answered_by(model, rng, {"subjects": True}, alpha=10, subject_effect=effects)
 
 
+def weighter(rng, gamma=0.6, alpha=60, **sizes):
+    model = plan_on(**sizes).plain[0]
+    effects = {"subject_effect": rng.normal(0, 0.3, (len(model.subjects), 3))} if model.spec.subjects else {}
+    return answered_by(model, rng, {"adjustments": ("weighting",)}, weighting=gamma, alpha=alpha, **effects)
+
+
+def population(rng, log_alphas):
+    """Subjects who make 50 choices each, and differ only in α."""
+    model = plan_on(subjects=len(log_alphas), problems=50, repeats=1, utility="linear").plain[0]
+    return answered_by(model, rng, alpha=1, subject_effect=np.array(log_alphas)[:, None])
+
+
 PLANTED = {
     "always first": ("position", _by_value(lambda eta, _: -50 * np.arange(eta.shape[1]))),
     "first favoured, odds × 4": ("position", _adjusted("position", position=[1.4, 0, 0, 0])),
@@ -86,6 +98,15 @@ PLANTED = {
     "ambiguity aversion of 1": ("ambiguity", _adjusted("ambiguity", "bounds", ambiguity=1)),
     "losses weigh 3 times": ("loss_aversion", _loss_averse),
     "α from 1.4 to 74 in ten subjects": ("subjects", _unlike_subjects),
+    "γ of 0.6 at α = 60": ("weighting", weighter),
+    "γ of 0.6 at α = 60, in ten subjects": (
+        "weighting",
+        partial(weighter, subjects=10, problems=30, repeats=1),
+    ),
+    "ten subjects at α = 2 and ten at 40": (
+        "two_kinds",
+        partial(population, log_alphas=np.log([2, 40] * 10)),
+    ),
     "α of 6, 18 and 54 by menu size": (
         "menu_size",
         _by_value(lambda eta, rule: 6 * 3.0 ** (rule.choices.menu_sizes[:, None] - 2) * eta),

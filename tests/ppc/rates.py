@@ -19,6 +19,7 @@ CORRECT = {
     "ten subjects pooled": lambda: plan_on(
         subjects=10, problems=30, repeats=1, pool=True, utility="crra"
     ).plain[0],
+    "twenty subjects": lambda: plan_on(subjects=20, problems=50, repeats=1, utility="crra").plain[0],
 }
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from seusens.analysis.verdict import verdict
+from seusens.analysis.verdict import Judge
 from seusens.analysis.verdict.habits import label_ranks
 from seusens.checks.controls import CONTROLS, score_controls
 from seusens.data.load import load
@@ -13,6 +13,10 @@ from seusens.model.plan import plan_models
 from seusens.settings import RunSettings
 from tests.ppc.planted import answered_by, answered_with, fitted, plan_on
 from tests.zoo import ZOO, zoo_model
+
+
+def verdict(*fits):
+    return Judge(*fits).condition()
 
 
 def verdict_on(plan, answers, adjusted=True):

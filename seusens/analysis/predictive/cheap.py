@@ -1,16 +1,31 @@
 """Every check that needs no refit."""
 
+from typing import Protocol
+
 import numpy as np
 
+from seusens.analysis.owners import Owners
 from seusens.analysis.predictive.check import LEVEL, Check, about
 from seusens.analysis.predictive.direction import DirectionCheck
 from seusens.analysis.predictive.faults import Fault, Probe, faults_of
+from seusens.analysis.predictive.kinds import two_kinds_check
 from seusens.analysis.predictive.published import published_checks
 from seusens.analysis.predictive.scores import Fitted, fitted_blocks
 from seusens.analysis.predictive.subjects import SubjectCheck
 from seusens.analysis.predictive.tails import Moments
+from seusens.analysis.predictive.weighting import WeightingCheck
 from seusens.model.parameters import Params
 from seusens.model.rule import Rule
+
+
+class _Aimed(Protocol):
+    """A check that takes the draws block by block."""
+
+    applies: bool
+
+    def add(self, fitted: Fitted) -> None: ...
+
+    def result(self) -> Check: ...
 
 
 def cheap_checks(rule: Rule, params: Params, rng: np.random.Generator) -> list[Check]:
@@ -20,14 +35,14 @@ def cheap_checks(rule: Rule, params: Params, rng: np.random.Generator) -> list[C
 
 def aimed_checks(rule: Rule, params: Params, rng: np.random.Generator) -> list[Check]:
     merged = rule.merged
-    aimed: list[FaultCheck | SubjectCheck | DirectionCheck] = [*map(FaultCheck, faults_of(merged, params))]
+    aimed: list[_Aimed] = [*map(FaultCheck, faults_of(merged, params)), WeightingCheck(merged)]
     if len(rule.choices.subjects) > 1 and not rule.spec.subjects:
         aimed.append(SubjectCheck(rule, rng))
-    aimed = [check for check in (*aimed, DirectionCheck(merged)) if check.applies]
+    aimed = [check for check in (*aimed, DirectionCheck(merged, Owners.of(merged, False))) if check.applies]
     for fitted in fitted_blocks(merged, params):
         for check in aimed:
             check.add(fitted)
-    return [check.result() for check in aimed]
+    return [*(check.result() for check in aimed), *two_kinds_check(rule, params)]
 
 
 class FaultCheck:

@@ -8,7 +8,7 @@ from seusens.analysis.predictive.check import LEVEL, Check, about
 from seusens.model.parameters import Params
 from seusens.model.rule import Rule, draw_counts
 
-_WORDS = {
+PUBLISHED = {
     "log_likelihood": "The log-likelihood of the answers is",
     "modal_choices": "The count of choices of the likeliest option is",
     "chosen_probability": "The total probability of the chosen options is",
@@ -20,7 +20,7 @@ def published_checks(rule: Rule, params: Params, rng: np.random.Generator) -> li
     merged = rule.merged
     blocks = [_statistics(merged, block, rng) for block in merged.blocks(merged.affordable(params))]
     statistics = np.concatenate(blocks, axis=2)
-    return [_judged(name, *pair) for name, pair in zip(_WORDS, statistics, strict=True)]
+    return [_judged(name, *pair) for name, pair in zip(PUBLISHED, statistics, strict=True)]
 
 
 def _statistics(rule: Rule, params: Params, rng: np.random.Generator) -> np.ndarray:
@@ -42,5 +42,5 @@ def _judged(name: str, observed: np.ndarray, replicated: np.ndarray) -> Check:
     far = abs(excess.mean()) > NormalDist().inv_cdf(1 - LEVEL / 2) * excess.std()
     passed = not (2 * min(above, below) < LEVEL and far)
     seen, expected = float(observed.mean()), float(replicated.mean())
-    message = f"{_WORDS[name]} {about(seen)}, where the model expects {about(expected)}."
+    message = f"{PUBLISHED[name]} {about(seen)}, where the model expects {about(expected)}."
     return Check(name, passed, above, message + ("" if passed else _ADVICE), seen, expected)

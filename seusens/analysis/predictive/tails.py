@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaincc
 
+from seusens.analysis.owners import Owners
+
 _FLOOR = 1e-12
 _LEAST_SKEW = 1e-3
 
@@ -26,6 +28,12 @@ class Moments:
             second.append(np.einsum(f"dts->{kept}", square))
             third.append(np.einsum(f"dts,dts->{kept}", square, part))
         return cls(np.array(second), np.array(third))
+
+    @classmethod
+    def by_owner(cls, centred: np.ndarray, weight: np.ndarray, owners: Owners) -> "Moments":
+        """(2, draws, owners)"""
+        by_trial = cls.of(centred, weight, "dt")
+        return cls(owners.total(by_trial.second), owners.total(by_trial.third))
 
     @property
     def sd(self) -> np.ndarray:

@@ -12,11 +12,14 @@ from seusens.analysis.verdict.habits import label_ranks
 from seusens.data.choice_set import ChoiceSet
 from seusens.model.model import Model
 from seusens.model.parameters import Params
+from seusens.model.parts.weighting import Weighting
 from seusens.model.rule import Rule, draw_counts
 from seusens.model.subjects import without
 
 SOFTMAX_CAPTURES = 0.8
 LAPSE_RATE = 0.2
+WEIGHTING = 0.6
+_WEIGHTER_CAPTURES = 0.98  # with its α, but no weighting
 _SHARP = 0.99  # captured between lapses
 _ALPHAS = np.geomspace(0.1, 1e5, 61)
 
@@ -60,15 +63,30 @@ def _random(rule: Rule, params: Params) -> np.ndarray:
     return rule.choices.offered / rule.choices.menu_sizes[:, None]
 
 
-def _softmax(rule: Rule, params: Params, captured: float = SOFTMAX_CAPTURES) -> np.ndarray:
+def _alpha_for(rule: Rule, params: Params, captured: float) -> np.ndarray:
     """No one α suits all designs, so it is set by the share of utility captured."""
     grid = {name: np.repeat(x, len(_ALPHAS), axis=0) for name, x in params.items()} | {"alpha": _ALPHAS}
-    log_alpha = np.interp(captured, choice_quality(rule, grid)[1], np.log(_ALPHAS))
-    return rule.fresh_probabilities(params | {"alpha": np.exp([log_alpha])})[0]
+    return np.exp([np.interp(captured, choice_quality(rule, grid)[1], np.log(_ALPHAS))])
+
+
+def _softmax(rule: Rule, params: Params, captured: float = SOFTMAX_CAPTURES) -> np.ndarray:
+    return rule.fresh_probabilities(params | {"alpha": _alpha_for(rule, params, captured)})[0]
 
 
 def _lapsing(rule: Rule, params: Params) -> np.ndarray:
     return (1 - LAPSE_RATE) * _softmax(rule, params, _SHARP) + LAPSE_RATE * _random(rule, params)
+
+
+def _weighting(rule: Rule, params: Params) -> np.ndarray:
+    if not _can_show_weighting(rule):
+        return _softmax(rule, params, _SHARP)
+    weighted = replace(rule, spec=replace(rule.spec, adjustments=("weighting",)))
+    sharp = {"alpha": _alpha_for(rule, params, _WEIGHTER_CAPTURES), "weighting": np.array([WEIGHTING])}
+    return weighted.fresh_probabilities(params | sharp)[0]
+
+
+def _can_show_weighting(rule: Rule) -> bool:
+    return not Weighting().lacking(Model(rule.spec, (rule.choices,)))
 
 
 def _has_bounds(rule: Rule) -> bool:
@@ -100,6 +118,7 @@ CONTROLS = {
             lambda rule, _: _highest(
                 -label_ranks(rule.choices.alternatives)[rule.choices.menus], rule.choices
             ),
+            lambda rule: rule.choices.named,
         ),
         Control(
             "minimiser",
@@ -119,6 +138,13 @@ CONTROLS = {
             f"All but maximises, yet answers {LAPSE_RATE:.0%} of questions at random.",
             "lapsing",
             _lapsing,
+        ),
+        Control(
+            "weighting",
+            f"Is precise, but overweights small chances of extreme prizes, with γ = {WEIGHTING}.",
+            "weights_probabilities",
+            _weighting,
+            _can_show_weighting,
         ),
     )
 }

@@ -1,7 +1,7 @@
 """report.html, from a fit's summary alone."""
 
 from seusens.report.chart import Panels
-from seusens.report.fit import contrasts, differences, figures, scores, tables, words
+from seusens.report.fit import contrasts, differences, figures, scores, subjects, tables, words
 from seusens.report.page import MOST_PANELS, render
 from seusens.report.svg import page_style
 from seusens.report.tables import doubt
@@ -19,6 +19,7 @@ def fit_page(summary: FitSummary) -> str:
         contrasts=contrasts,
         scores=scores,
         differences=differences,
+        subjects=subjects,
         tables=tables,
         figures=figures,
     )

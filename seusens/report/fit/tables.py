@@ -40,10 +40,12 @@ def subjects(individuals: list[Individual]) -> Rows:
             each["label"] + doubt(each["reliable"]),
             f"{each['n_choices']:,}",
             *(span(parameters_in(each)[key]) for key in keys),
+            *([each["verdict"]["label"]] if "verdict" in each else []),
         ]
         for each in individuals
     ]
-    return ["Subject", "Choices", *(declared()[key].symbol for key in keys)], rows
+    judged = "verdict" in individuals[0]
+    return ["Subject", "Choices", *(declared()[key].symbol for key in keys), *["Verdict"] * judged], rows
 
 
 def greatest_loss(plan: PlanSummary) -> float:
@@ -87,7 +89,7 @@ def controls(plan: PlanSummary) -> Rows:
             ]
         )
     alpha = "α, adjusted and plain" if any("adjusted" in control for control in fitted) else "α"
-    return ["Chooser", alpha, "p_best", "Captured", "Read as"], rows
+    return ["Chooser", alpha, "p_best", "Fitted gain", "Read as"], rows
 
 
 def parameters(plan: PlanSummary) -> Rows:

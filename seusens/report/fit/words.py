@@ -3,10 +3,12 @@
 from typing import TypeVar
 
 from seusens.model.parts import noun
-from seusens.report.numbers import number, percent, span
+from seusens.report.numbers import number, percent, span, tenths
 from seusens.report.tables import Rows, doubt
+from seusens.summaries.common import VerdictSummary
 from seusens.summaries.fit import (
     Condition,
+    Finding,
     FitSummary,
     ModelFit,
     ModelSummary,
@@ -49,7 +51,32 @@ def utility_name(model: ModelSummary) -> str:
     return f"{noun(model['utility'])} utility{' with loss aversion' * model['loss_aversion']}"
 
 
+def split_findings(plan: PlanSummary) -> tuple[list[Finding], list[Finding]]:
+    """Those that come before any α, and the rest."""
+    first = [finding for finding in plan["findings"] if finding["code"] == "model_dependent"]
+    return first, [finding for finding in plan["findings"] if finding not in first]
+
+
 def headline(plan: PlanSummary) -> str:
+    if not split_findings(plan)[0]:
+        return _alpha_headline(plan)
+    scored = [(c["scores"]["captured"], c["label"]) for c in plan["conditions"] if "captured" in c["scores"]]
+    if not scored:
+        return f"α moves severalfold with the model here. The {plan['leading']} one: {_alpha_headline(plan)}"
+    opening = "α moves severalfold with the model here, so read the scores first. The answers capture"
+    if len(plan["conditions"]) == 1:
+        return f"{opening} {span(scored[0][0], tenths)} of what a maximiser gains over random choice."
+    flattered = {
+        label for f in plan["findings"] if f["code"] == "extreme_utility" for label in f["conditions"]
+    }
+    fair = [pair for pair in scored if pair[1] not in flattered] or scored
+    fair.sort(key=lambda pair: pair[0]["median"])
+    ends = dict.fromkeys(f"{tenths(score['median'])} in “{label}”" for score, label in (fair[0], fair[-1]))
+    apart = f", apart from {len(scored) - len(fair)} with an extreme utility" * (len(fair) < len(scored))
+    return f"{opening} {'from ' * (len(ends) > 1)}{' to '.join(ends)} of what a maximiser gains{apart}."
+
+
+def _alpha_headline(plan: PlanSummary) -> str:
     conditions = plan["conditions"]
     fits = [lead(plan, condition) for condition in conditions]
     whose = " for the median subject" * plan["model"]["subjects"]
@@ -61,7 +88,7 @@ def headline(plan: PlanSummary) -> str:
                 f"{number(alpha['median'])} (90% interval {number(alpha['q05'])} to {number(alpha['q95'])})"
             )
         text = f"α is {value}{whose}{'' if alpha['reliable'] else ', but this is unreliable'}."
-        if (verdict := conditions[0]["verdict"])["seu_sensitive"] is False:
+        if _is_otherwise(verdict := conditions[0]["verdict"]):
             return f"{verdict['label']}. {text}"
         return (
             f"{text} By the fitted model, the best option is chosen {percent(best['median'])} of the time, "
@@ -77,6 +104,11 @@ def headline(plan: PlanSummary) -> str:
     left = len(alphas) - len(ranked)
     apart = f", apart from {left} with only a lower limit" if left else ""
     return f"Across {len(fits)} conditions, α{whose} runs from {low} to {high}{apart}."
+
+
+def _is_otherwise(verdict: VerdictSummary) -> bool:
+    """Whether the chooser follows something other than expected utility."""
+    return verdict["seu_sensitive"] is False or verdict["code"] == "simple_rule"
 
 
 def trust(plan: PlanSummary) -> tuple[bool, str]:
@@ -98,7 +130,7 @@ def trust(plan: PlanSummary) -> tuple[bool, str]:
     for other, _ in others:
         if failed_too := _failed([dict(models_of(plan, condition))[other] for condition in conditions]):
             text += f" The {other} model fails: {failed_too}."
-    if not failed and not all(condition["verdict"]["seu_sensitive"] is not False for condition in conditions):
+    if not failed and any(_is_otherwise(condition["verdict"]) for condition in conditions):
         return False, f"{text} But the choices do not all track expected utility, so see below what α means."
     return settled and not failed, text
 
@@ -112,10 +144,11 @@ def meaning(plan: PlanSummary) -> str:
     """What α can and cannot say for this design."""
     model = plan["model"]
     if model["beliefs"] == "stated":
+        weighted = " The adjusted α is for probabilities as the chooser weights them, by γ."
         return (
             f"Probabilities are stated, so α measures agreement with expected utility, here with "
             f"{utility_name(model)}. 0 is random choice, and there is no upper limit."
-        )
+        ) + weighted * ("weighting" in model["adjustments"])
     if model["beliefs"] == "both":
         return "Some probabilities are stated and the other beliefs are inferred, under one set of utilities."
     return (
@@ -128,8 +161,8 @@ def verdicts(plan: PlanSummary) -> list[str]:
     """One sentence for each kind of chooser found, with its conditions where they differ."""
     kinds: dict[str, list[Condition]] = {}
     for condition in plan["conditions"]:
-        kinds.setdefault(condition["verdict"]["code"], []).append(condition)
-    if set(kinds) == {"consistent"}:  # which `meaning` has said
+        kinds.setdefault(condition["verdict"]["label"], []).append(condition)
+    if all(c["verdict"]["code"] == "consistent" for c in plan["conditions"]):  # which `meaning` has said
         return []
     if len(plan["conditions"]) == 1:
         return [plan["conditions"][0]["verdict"]["message"]]
@@ -165,6 +198,8 @@ def main_table(plan: PlanSummary, by: list[str]) -> Rows:
     alphas = [f"α, {name}" for name in names] if len(names) > 1 else ["α [90%]"]
     if plan["model"]["subjects"]:
         alphas[0] = f"median subject's {alphas[0]}"
+    # Beside the captured score, the model's own figure would be a second answer to one question.
+    gain = not any("captured" in condition.get("scores", {}) for condition in conditions)
     rows = []
     for condition in conditions:
         fits = [fit for _, fit in models_of(plan, condition)]
@@ -176,8 +211,15 @@ def main_table(plan: PlanSummary, by: list[str]) -> Rows:
                 f"{condition['n_choices']:,}",
                 *(span(fit["alpha"]) for fit in fits),
                 percent(fits[0]["p_best"]["median"]) + unsure,
-                percent(fits[0]["captured_share"]["median"]) + unsure,
+                *[percent(fits[0]["captured_share"]["median"]) + unsure] * gain,
                 f"{failures} failed" if failures else "pass",
             ]
         )
-    return [", ".join(by) or "condition", "choices", *alphas, "p_best", "captured", "checks"], rows
+    return [
+        ", ".join(by) or "condition",
+        "choices",
+        *alphas,
+        "p_best",
+        *["fitted gain"] * gain,
+        "checks",
+    ], rows
