@@ -4,8 +4,10 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 
 from seusens.analysis.predictive.dominance import dominated
+from seusens.data.load import load
 from seusens.model.model import Model
 from seusens.model.options import ModelOptions
 from seusens.model.plan import plan_models
@@ -13,6 +15,7 @@ from seusens.model.rule import draw_counts
 from seusens.sampling.effort import SHORT
 from seusens.sampling.engines import get_engine
 from seusens.sampling.posterior import sample_posterior
+from tests import people
 from tests.zoo import design
 
 EFFORT = replace(SHORT, gradients=0)
@@ -77,13 +80,23 @@ def _unlike_subjects(rng):
     return answered_by(model, rng, {"subjects": True}, alpha=10, subject_effect=effects)
 
 
-def weighter(rng, gamma=0.6, alpha=60, **sizes):
-    model = plan_on(**sizes).plain[0]
-    effects = {"subject_effect": rng.normal(0, 0.3, (len(model.subjects), 3))} if model.spec.subjects else {}
-    return answered_by(model, rng, {"adjustments": ("weighting",)}, weighting=gamma, alpha=alpha, **effects)
+def model_of(trials, **options):
+    return plan_models(load(trials), ModelOptions(**options))[0].plain[0]
 
 
-def population(rng, log_alphas):
+def weighted(trials, rng, gamma, alpha):
+    """Answers to `gambles`, whose first prize is the higher one, by Prelec's weights."""
+    first = {f"{side}_p1": np.exp(-((-np.log(trials[f"{side}_p1"])) ** gamma)) for side in "AB"}
+    seen = trials.assign(**first, **{f"{side}_p2": 1 - first[f"{side}_p1"] for side in "AB"})
+    return trials.assign(choice=people.answered(seen, rng, alpha).choice)
+
+
+def _weighters(subjects, rng):
+    trials = pd.DataFrame({"subject": range(subjects)}).merge(people.gambles(300 // subjects, 0), how="cross")
+    return model_of(weighted(trials, rng, 0.6, alpha=20 * rng.lognormal(0, 0.3, subjects)[trials.subject]))
+
+
+def _population(rng, log_alphas):
     """Subjects who make 50 choices each, and differ only in α."""
     model = plan_on(subjects=len(log_alphas), problems=50, repeats=1, utility="linear").plain[0]
     return answered_by(model, rng, alpha=1, subject_effect=np.array(log_alphas)[:, None])
@@ -98,14 +111,11 @@ PLANTED = {
     "ambiguity aversion of 1": ("ambiguity", _adjusted("ambiguity", "bounds", ambiguity=1)),
     "losses weigh 3 times": ("loss_aversion", _loss_averse),
     "α from 1.4 to 74 in ten subjects": ("subjects", _unlike_subjects),
-    "γ of 0.6 at α = 60": ("weighting", weighter),
-    "γ of 0.6 at α = 60, in ten subjects": (
-        "weighting",
-        partial(weighter, subjects=10, problems=30, repeats=1),
-    ),
+    "γ of 0.6": ("weighting", partial(_weighters, 1)),
+    "γ of 0.6 in ten subjects": ("weighting", partial(_weighters, 10)),
     "ten subjects at α = 2 and ten at 40": (
         "two_kinds",
-        partial(population, log_alphas=np.log([2, 40] * 10)),
+        partial(_population, log_alphas=np.log([2, 40] * 10)),
     ),
     "α of 6, 18 and 54 by menu size": (
         "menu_size",

@@ -11,12 +11,13 @@ from seusens.data.load import load
 from seusens.model.options import ModelOptions
 from seusens.model.plan import plan_models
 from seusens.settings import RunSettings
+from tests.people import gambles
 from tests.ppc.planted import answered_by, answered_with, fitted, plan_on
 from tests.zoo import ZOO, zoo_model
 
 
-def verdict(*fits):
-    return Judge(*fits).condition()
+def verdict(plain, adjusted=None, unmixed=()):
+    return Judge(plain, adjusted, unmixed).condition()
 
 
 def verdict_on(plan, answers, adjusted=True):
@@ -35,11 +36,16 @@ def ellsberg(shared):
     return plan_models(data, ModelOptions())[0]
 
 
-@pytest.mark.parametrize("name", CONTROLS)
+@pytest.mark.parametrize("name", [name for name in CONTROLS if name != "weighting"])
 def test_each_control_is_named_on_the_ellsberg_design(ellsberg, name):
     found = control_on(ellsberg, name, adjusted=name != "maximiser")  # whose adjusted fit is slow
     assert found.code == CONTROLS[name].code
     assert found.seu_sensitive is (name in ("maximiser", "softmax", "lapsing"))
+
+
+def test_the_weighting_control_is_named_on_gambles_with_varied_chances():
+    plan = plan_models(load(gambles(150, 0).assign(choice="A")), ModelOptions())[0]
+    assert control_on(plan, "weighting").code == "weights_probabilities"
 
 
 def test_repeats_help_to_name_a_random_chooser_unless_they_are_copies(ellsberg):

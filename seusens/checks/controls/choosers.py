@@ -19,8 +19,7 @@ from seusens.model.subjects import without
 SOFTMAX_CAPTURES = 0.8
 LAPSE_RATE = 0.2
 WEIGHTING = 0.6
-_WEIGHTER_CAPTURES = 0.98  # with its α, but no weighting
-_SHARP = 0.99  # captured between lapses
+_SHARP = 0.99  # captured, but for the chooser's one fault
 _ALPHAS = np.geomspace(0.1, 1e5, 61)
 
 
@@ -81,7 +80,7 @@ def _weighting(rule: Rule, params: Params) -> np.ndarray:
     if not _can_show_weighting(rule):
         return _softmax(rule, params, _SHARP)
     weighted = replace(rule, spec=replace(rule.spec, adjustments=("weighting",)))
-    sharp = {"alpha": _alpha_for(rule, params, _WEIGHTER_CAPTURES), "weighting": np.array([WEIGHTING])}
+    sharp = {"alpha": _alpha_for(rule, params, _SHARP), "weighting": np.array([WEIGHTING])}
     return weighted.fresh_probabilities(params | sharp)[0]
 
 
