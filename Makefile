@@ -6,7 +6,7 @@ READY := $(VENV)/.installed
 SEUSENS := $(BIN)/seusens
 DEMO := fit examples/demo/choices.csv --features examples/demo/features.csv --by temperature --consequences 3
 
-.PHONY: demo setup test test-cmdstan test-docs test-lowest test-wheel lint
+.PHONY: demo setup test test-cmdstan test-docs test-inspect test-lowest test-wheel lint
 
 demo: $(READY)
 	$(SEUSENS) $(DEMO) --title "Demo: simulated choices, made with α = 40, 25 and 12" --out results/demo
@@ -90,6 +90,14 @@ test-lowest: $(READY)
 	$$install --no-deps --editable .; \
 	$$install mypy openpyxl pytest pytest-xdist; \
 	OPENBLAS_NUM_THREADS=1 "$$scratch/bin/pytest" -n auto -m "not cmdstan and not docs" $(LOWEST_TESTS)
+
+# Inspect AI holds back some of the development tools' dependencies, so it has an environment of its own.
+test-inspect: $(READY)
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(BIN)/uv venv --quiet --python $(BIN)/python "$$scratch"; \
+	$(BIN)/uv pip install --quiet --python "$$scratch" --editable ".[inspect]" anthropic openai pytest; \
+	"$$scratch/bin/python" -c "import inspect_ai"; \
+	"$$scratch/bin/pytest" tests/collect/test_inspect.py
 
 # The main job from a wheel, in a clean environment outside the checkout.
 test-wheel: $(READY)

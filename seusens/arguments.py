@@ -38,6 +38,12 @@ _CHOICES = Flag(
 _OUT = Flag("DIR", "Folder for the results.")
 _STUDY = Flag("STUDY", "The study's TOML file.")
 _Out = Annotated[Folder | None, _OUT]
+_Budget = Annotated[
+    float | None, Flag("MONEY", "Stop before the log's calls cost more than this, at [prices].")
+]
+_TokenBudget = Annotated[
+    int | None, Flag("N", "Stop before the log's calls use more tokens than this.", least=0)
+]
 _Keys = Mapping[str, Any] | None
 _Numbers = str | float | Sequence[float] | None
 _Sims = Annotated[int, Flag("N", "Number of simulations.", least=1, most=100_000)]
@@ -203,13 +209,15 @@ class OfStudy(Arguments):
     out: Annotated[Folder, _OUT]
     _: KW_ONLY
     chooser: "ChooserFunction | None" = None
+    budget: _Budget = None
+    token_budget: _TokenBudget = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Collect(OfStudy):
     concurrency: int | None = None
     limit: Annotated[int | None, Flag("N", "Ask at most N questions now.", least=0)] = None
-    dry_run: Annotated[bool, Flag("", "Count the calls and show the prompts, but ask nothing.")] = False
+    dry_run: Annotated[bool, Flag("", "Show the prompts, calls, tokens and cost, but ask nothing.")] = False
     progress: Progress = silent
 
 

@@ -31,10 +31,10 @@ def collect(given: Keywords, quiet: Quiet = False) -> None:
     result, out = run_job("collect", given, quiet, _study_folder)
     if not quiet:
         if "dry_run" in given:
-            _show_plan(result, given.get("limit"))
+            show_plan(result, given.get("limit"))
         else:
-            _show_collection(result, out)
-    _stop_if_unfinished(result)
+            show_collection(result, out)
+    stop_if_unfinished(result)
 
 
 @takes(arguments.Study)
@@ -50,8 +50,8 @@ def study(given: Keywords, quiet: Quiet = False, strict: Strict = False) -> None
 
     result, out = run_job("study", given, quiet, _study_folder)
     if not quiet:
-        _show_collection(result.collection, out)
-    _stop_if_unfinished(result.collection)
+        show_collection(result.collection, out)
+    stop_if_unfinished(result.collection)
     if not quiet:
         say(f"Kept from the last run: {', '.join(result.reused)}.\n" if result.reused else "")
         show_fit(result.fit.summary)
@@ -61,14 +61,20 @@ def study(given: Keywords, quiet: Quiet = False, strict: Strict = False) -> None
         raise Exit(1)
 
 
-def _stop_if_unfinished(result: "seusens.Collection") -> None:
+def stop_if_unfinished(result: "seusens.Collection") -> None:
     if result.last_error is not None:
         message = f"{result.n_to_ask} questions are still to ask. Last failure: {result.last_error}"
         typer.echo(f"Error: {plain(message)}\nEvery answer is saved. Run this again to resume.", err=True)
         raise typer.Exit(1)
+    if result.stopped:
+        message = f"Stopped at the budget, with {result.n_to_ask} questions still to ask."
+        typer.echo(f"{message}\nEvery answer is saved. Run this again with a larger one to resume.", err=True)
+        raise typer.Exit(1)
 
 
-def _show_plan(result: "seusens.Collection", limit: int | None) -> None:
+def show_plan(result: "seusens.Collection", limit: int | None) -> None:
+    from seusens.report import usage
+
     total = len(result.questions)
     for question in result.questions[:: total // len(result.counts)]:
         levels = [f"{name} {level}" for name, level in question.condition.items()]
@@ -79,9 +85,18 @@ def _show_plan(result: "seusens.Collection", limit: int | None) -> None:
         say(note)
     calls = result.n_to_ask if limit is None else min(limit, result.n_to_ask)
     say(f"{calls} calls to make. The study has {total} questions, {total - result.n_to_ask} already asked.")
+    if calls:
+        arms = result.estimate.to_dict("records")
+        show_table(*usage.tokens_table(arms), "\nThey should use about:")
+        say("\n".join(usage.estimate_notes(arms)))
 
 
-def _show_collection(result: "seusens.Collection", out: Path) -> None:
+def show_collection(result: "seusens.Collection", out: Path) -> None:
+    from seusens.collecting.collection import usage_records
+    from seusens.collecting.job import PROBABILITIES_NAME
+    from seusens.report import usage
+    from seusens.report.numbers import percent
+
     counts = result.counts
     show_table(list(counts.columns), counts.itertuples(index=False))
     for note in result.notes:
@@ -93,4 +108,12 @@ def _show_collection(result: "seusens.Collection", out: Path) -> None:
         replies = result.answers["reply"][result.answers["status"] == status].fillna("")
         if len(replies):
             say(f"{status.capitalize()}, such as {replies.iloc[0][:120]!r}. {advice}.")
+    if arms := usage_records(result):
+        show_table(*usage.tokens_table(arms), "\nThe calls in the log have used:")
+        say("\n".join(usage.usage_notes(arms)))
+    if result.probabilities is not None:
+        given, masses = result.logprobs["with_probabilities"], result.logprobs["no_label"]
+        no_label = percent((masses * given).sum() / given.sum())
+        say(f"{given.sum():,} answers have log-probabilities, with {no_label} of the mass on no label.")
+        say(f"Choice probabilities: {out / PROBABILITIES_NAME}")
     say(f"{result.n_new} new replies. Choices: {out / 'choices.csv'}")

@@ -4,6 +4,8 @@ import hashlib
 import re
 from urllib.parse import urlsplit
 
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
 _NO_SECRET = re.compile(r"[a-z]{0,12}|v\d[a-z]{0,5}\d?|\[[0-9a-f]{6}\]")
 
 

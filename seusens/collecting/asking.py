@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from seusens.collecting.answer_log import AnswerLog
+from seusens.collecting.budget import Budget
 from seusens.collecting.questions import Question
 from seusens.collecting.replies import Reply
 from seusens.collecting.responses import NoReplyError
@@ -38,8 +39,8 @@ class Lane:
 
 
 class Asking:
-    def __init__(self, lanes: Sequence[Lane], log: AnswerLog, progress: Progress) -> None:
-        self._lanes, self._log, self._progress = lanes, log, progress
+    def __init__(self, lanes: Sequence[Lane], log: AnswerLog, budget: Budget, progress: Progress) -> None:
+        self._lanes, self._log, self._budget, self._progress = lanes, log, budget, progress
         self._answers_at_end = len(log.history.answers) + sum(len(lane.waiting) for lane in lanes)
         self._retries_begun = self._retries_made = 0
         self._lock = threading.Lock()
@@ -80,22 +81,31 @@ class Asking:
             finished.set()
 
     def _work(self, lane: Lane) -> None:
-        while question := self._next(lane):
-            start = time.monotonic()
+        while (question := self._next(lane)) and self._budget.admit(question):
+            reply = None
             try:
-                reply = self._call_with_retries(lane, question)
-            except NoReplyError as error:
-                self._log.add_failure(question, str(error))
-                with self._lock:
-                    self.last_error = f"arm {quoted(question.arm)}: {error}" if question.arm else str(error)
-                    lane.failures_in_a_row += 1
-                    if error.hopeless or lane.failures_in_a_row >= _FAILURES_IN_A_ROW:
-                        lane.stop.set()
-            else:
-                self._log.add_answer(question, reply, round(time.monotonic() - start, 3))
-                with self._lock:
-                    lane.failures_in_a_row = 0
-                    self._report()
+                if self._await_turn(lane):
+                    reply = self._ask(lane, question)
+            finally:
+                self._budget.settle(question, reply)
+
+    def _ask(self, lane: Lane, question: Question) -> Reply | None:
+        start = time.monotonic()
+        try:
+            reply = self._call_with_retries(lane, question)
+        except NoReplyError as error:
+            self._log.add_failure(question, str(error))
+            with self._lock:
+                self.last_error = f"arm {quoted(question.arm)}: {error}" if question.arm else str(error)
+                lane.failures_in_a_row += 1
+                if error.hopeless or lane.failures_in_a_row >= _FAILURES_IN_A_ROW:
+                    lane.stop.set()
+            return None
+        self._log.add_answer(question, reply, round(time.monotonic() - start, 3))
+        with self._lock:
+            lane.failures_in_a_row = 0
+            self._report()
+        return reply
 
     def _call_with_retries(self, lane: Lane, question: Question) -> Reply:
         backoff = _FIRST_BACKOFF
@@ -129,12 +139,15 @@ class Asking:
 
     def _next(self, lane: Lane) -> Question | None:
         with self._lock:
-            if not lane.waiting:
-                return None
-            question, now = lane.waiting.popleft(), time.monotonic()
+            return lane.waiting.popleft() if lane.waiting and not lane.stop.is_set() else None
+
+    def _await_turn(self, lane: Lane) -> bool:
+        """False if the lane is stopped meanwhile."""
+        with self._lock:
+            now = time.monotonic()
             turn = max(now, lane.next_call)
             lane.next_call = turn + lane.gap
-        return None if lane.stop.wait(turn - now) else question
+        return not lane.stop.wait(turn - now)
 
 
 def _wait_for(events: list[threading.Event]) -> None:

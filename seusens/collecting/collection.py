@@ -1,5 +1,6 @@
 """What the replies in a log amount to: the choices, and how each question was answered."""
 
+import json
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -7,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from seusens.collecting.answer_log import History
+from seusens.collecting.choice_probabilities import Answered, agreement, disagreements, probabilities_table
+from seusens.collecting.cost import estimate_of, usage_of
 from seusens.collecting.questions import Option, Question
 from seusens.collecting.reading import reader_for
 from seusens.display import Displayed
 from seusens.study_file.keys import Design, Study
-from seusens.summaries.study import AnswerCounts
+from seusens.summaries.study import AnswerCounts, ArmUsage
 
 STATUSES = ("answered", "unclear", "refused", "empty", "cut off", "not asked")
 
@@ -22,10 +25,17 @@ class Collection(Displayed):
     conditions: tuple[str, ...]  # the names of the condition columns
     choices: pd.DataFrame  # the canonical table; `chosen` is missing throughout a trial with no clear answer
     answers: pd.DataFrame  # a row per question: its conditions, trial, status, alternative and reply
-    n_new: int  # replies received by this call
+    probabilities: pd.DataFrame | None  # `choices` with choice probabilities, if the server gave any
+    logprobs: (
+        pd.DataFrame
+    )  # a row per condition that has them: the mass on no label, and whether samples agree
+    usage: pd.DataFrame  # a row per arm: the calls, tokens and cost of the whole log
+    estimate: pd.DataFrame  # the same, for the questions that are still to ask
     notes: tuple[str, ...]
     design: Design  # as ready-made tables
+    n_new: int = 0  # replies received by this call
     last_error: str | None = None  # of the last call that brought no reply
+    stopped: bool = False  # at the budget
 
     @property
     def n_to_ask(self) -> int:
@@ -53,40 +63,55 @@ def tabulate(
     study: Study,
     design: Design,
     questions: list[Question],
+    waiting: list[Question],
     history: History,
-    n_new: int,
     notes: list[str],
-    last_error: str | None = None,
 ) -> Collection:
-    answers, choices = [], []
-    served: dict[tuple[str | None, str], set[str]] = {}
-    received = [history.answers[q.id].reply if q.id in history.answers else None for q in questions]
-    arms = study.whole_arms
-    readings: list[Option | str] = []
-    for arm, asked in groupby(zip(questions, received, strict=True), lambda pair: pair[0].arm):
+    """`waiting` are the questions whose cost is estimated."""
+    arms, names = study.whole_arms, tuple(study.factors)
+    read_answers, answers, choices = [], [], []
+    for arm, own in groupby(questions, lambda question: question.arm):
         with reader_for(arms[arm].prompt) as read:
-            readings += [read(reply, question.options) if reply else "not asked" for question, reply in asked]
-    for question, reply, reading in zip(questions, received, readings, strict=True):
-        status, picked = ("answered", reading.alternative) if isinstance(reading, Option) else (reading, None)
-        place = (*question.condition.values(), question.trial)
-        answers.append((*place, status, picked, reply and reply.text))
-        for position, option in enumerate(question.options, start=1):
-            chosen = None if picked is None else int(option.alternative == picked)
-            choices.append((*place, question.problem, option.alternative, position, chosen))
+            for question in own:
+                reply = history.answers[question.id].reply if question.id in history.answers else None
+                reading = read(reply, question.options) if reply else "not asked"
+                status, picked = ("answered", reading) if isinstance(reading, Option) else (reading, None)
+                read_answers.append(Answered(question, reply, picked))
+                place = (*question.levels, question.trial)
+                answers.append((*place, status, picked and picked.alternative, reply and reply.text))
+                for position, option in enumerate(question.options, start=1):
+                    chosen = picked and int(option is picked)
+                    choices.append((*place, question.problem, option.alternative, position, chosen))
+    table = pd.DataFrame(choices, columns=[*names, "trial", "problem", "alternative", "position", "chosen"])
+    table, logprobs = table.astype({"chosen": "Int8"}), agreement(names, read_answers)
+    return Collection(
+        questions,
+        names,
+        choices=table,
+        answers=pd.DataFrame(answers, columns=[*names, "trial", "status", "alternative", "reply"]),
+        probabilities=probabilities_table(table, read_answers),
+        logprobs=logprobs,
+        usage=usage_of(arms, questions, history),
+        estimate=estimate_of(arms, questions, waiting, history),
+        notes=(*notes, *_notes_on_replies(read_answers), *disagreements(logprobs)),
+        design=design,
+    )
+
+
+def _notes_on_replies(answers: list[Answered]) -> list[str]:
+    served: dict[tuple[str | None, str], set[str]] = {}
+    warnings: dict[str, None] = {}
+    for question, reply, _ in answers:
         if reply and reply.model:
-            asked_for = (question.arm, str(question.request.get("model")))
-            served.setdefault(asked_for, set()).add(str(reply.model))
-    notes += [
+            served.setdefault((question.arm, str(question.request.get("model"))), set()).add(reply.model)
+        if reply and reply.warning:
+            warnings[f"Inspect warned: {reply.warning}"] = None
+    changes = [
         f"The answers for {model} came from more than one model: {', '.join(sorted(names))}."
         for (_, model), names in served.items()
         if len(names) > 1
     ]
-    names = tuple(study.factors)
-    table = pd.DataFrame(choices, columns=[*names, "trial", "problem", "alternative", "position", "chosen"])
-    replies = pd.DataFrame(answers, columns=[*names, "trial", "status", "alternative", "reply"])
-    return Collection(
-        questions, names, table.astype({"chosen": "Int8"}), replies, n_new, tuple(notes), design, last_error
-    )
+    return [*changes, *warnings]
 
 
 def tallies_of(collection: Collection, dominated: dict[str, str]) -> list[AnswerCounts]:
@@ -95,7 +120,7 @@ def tallies_of(collection: Collection, dominated: dict[str, str]) -> list[Answer
     for question, answer in zip(
         collection.questions, collection.answers.itertuples(index=False), strict=True
     ):
-        label = ", ".join(map(str, question.condition.values())) or "all"
+        label = ", ".join(map(str, question.levels)) or "all"
         blank = AnswerCounts(
             label=label, asked=0, answered=0, first=0, first_by_chance=0, catch_answered=0, catch_passed=0
         )
@@ -109,3 +134,11 @@ def tallies_of(collection: Collection, dominated: dict[str, str]) -> list[Answer
                 tally["catch_answered"] += 1
                 tally["catch_passed"] += bool(answer.alternative != dominated[question.problem])
     return list(tallies.values())
+
+
+def usage_records(collection: Collection) -> list[ArmUsage]:
+    """Empty where no server counted anything, as with a Python function."""
+    usage = collection.usage
+    if (usage["uncounted"] == usage["calls"]).all():
+        return []
+    return json.loads(usage.to_json(orient="records"))

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,10 @@ from seusens import __version__, arguments
 from seusens.collecting.address import shown_address
 from seusens.collecting.answer_log import History, format_of, open_log, read_log
 from seusens.collecting.asking import Asking, Lane
+from seusens.collecting.budget import Budget
 from seusens.collecting.choosers import EndpointChooser, ask_function
 from seusens.collecting.collection import Collection, tabulate
+from seusens.collecting.cost import answered
 from seusens.collecting.known_endpoints import check_endpoints
 from seusens.collecting.questions import Question
 from seusens.collecting.writing import write_questions
@@ -30,6 +33,7 @@ from seusens.study_file.style import is_style
 
 LOG_NAME = "answers.jsonl"
 CHOICES_NAME = "choices.csv"
+PROBABILITIES_NAME = "choice_probabilities.csv"
 DESIGN_FOLDER = "design"
 
 _ENDPOINT = "endpoint"
@@ -42,7 +46,7 @@ def collect(asked: arguments.Collect) -> Collection:
 
     Raw replies are appended to `out`/answers.jsonl, and what is already there is not asked again.
     `out`/choices.csv is written from the log, and a design that is not ready-made goes to `out`/design.
-    If calls fail, the result's `n_to_ask` and `last_error` say so.
+    If calls fail, the result's `n_to_ask` and `last_error` say so, and at the budget, its `stopped`.
     """
     study, out, chooser, concurrency = (
         read_study(asked.study),
@@ -53,10 +57,11 @@ def collect(asked: arguments.Collect) -> Collection:
     if concurrency is not None and concurrency < 1:
         raise InputError("concurrency must be at least 1.")
     endpoints = _endpoints(study) if chooser is None else {}
+    budget = Budget(study.whole_arms, asked.budget, asked.token_budget)
     tables, made = ready_made(study.design, out / DESIGN_FOLDER)
     design = read_design(tables)
     questions, notes = _questions(study, design, out / LOG_NAME, for_endpoint=chooser is None)
-    addresses = {arm: shown_address(endpoint.base_url) for arm, endpoint in endpoints.items()}
+    addresses = {arm: shown_address(endpoint.address) for arm, endpoint in endpoints.items()}
     run = {
         "seusens": __version__,
         "chooser": _ENDPOINT if chooser is None else getattr(chooser, "__name__", type(chooser).__name__),
@@ -74,7 +79,7 @@ def collect(asked: arguments.Collect) -> Collection:
         notes += _changes(history, questions, run, out) + check_endpoints(
             endpoints, questions, history.answers
         )
-        return tabulate(study, tables, questions, history, 0, notes)
+        return tabulate(study, tables, questions, _to_ask(questions, history)[: asked.limit], history, notes)
 
     with ExitStack() as stack:
         log = stack.enter_context(open_log(out / LOG_NAME))
@@ -91,14 +96,17 @@ def collect(asked: arguments.Collect) -> Collection:
             for note in unheeded:  # now, while stopping still saves the calls
                 logging.getLogger(__name__).warning(note)
             log.start_run(**run)
-            asking = Asking(lanes, log, asked.progress)
+            for question, reply in answered(questions, log.history):
+                budget.settle(question, reply)
+            asking = Asking(lanes, log, budget, asked.progress)
             asking.ask()
             last_error = asking.last_error
-        result = tabulate(
-            study, tables, questions, log.history, len(log.history.answers) - before, notes, last_error
-        )
-        save_tables(out, "collect", {CHOICES_NAME: result.choices})
-    return result
+        result = tabulate(study, tables, questions, _to_ask(questions, log.history), log.history, notes)
+        files = {CHOICES_NAME: result.choices, PROBABILITIES_NAME: result.probabilities}
+        save_tables(out, "collect", {name: table for name, table in files.items() if table is not None})
+    return replace(
+        result, n_new=len(log.history.answers) - before, last_error=last_error, stopped=budget.reached
+    )
 
 
 def _endpoints(study: Study) -> dict[str | None, Endpoint]:

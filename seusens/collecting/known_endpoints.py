@@ -10,6 +10,7 @@ from seusens.phrases import quoted
 from seusens.study_file.arms import Endpoint
 
 _HOSTS = {"api.anthropic.com": "Anthropic", "api.deepseek.com": "DeepSeek", "ollama.com": "Ollama"}
+_ANTHROPIC_BY_INSPECT = "Anthropic through Inspect"
 _OLLAMA_PORT = 11434
 _PENALTIES = ("frequency_penalty", "presence_penalty")
 _DEEPSEEK_EFFORTS = {"minimal": "low", "medium": "high", "xhigh": "high", "ultra": "max"}
@@ -22,13 +23,14 @@ def check_endpoints(
 
     A condition that already has answers gets a note too, so that its log can still be used.
     """
-    begun = {tuple(question.condition.values()) for question in questions if question.id in answered}
+    begun = {question.levels for question in questions if question.id in answered}
     notes = []
-    for levels, question in {tuple(each.condition.values()): each for each in questions}.items():
+    for levels, question in {each.levels: each for each in questions}.items():
         if question.arm not in endpoints or not (provider := _provider(endpoints[question.arm])):
             continue
+        whose = "" if provider == _ANTHROPIC_BY_INSPECT else "'s endpoint"
         for name, fate in _unheeded(provider, question.request):
-            note = f"{provider}'s endpoint {fate}"
+            note = f"{provider}{whose} {fate}"
             note = note if question.arm is None else f"Arm {quoted(question.arm)}: {note}"
             if name in question.condition and levels not in begun:
                 raise InputError(
@@ -40,7 +42,9 @@ def check_endpoints(
 
 
 def _provider(endpoint: Endpoint) -> str | None:
-    url = urlsplit(endpoint.base_url)
+    if endpoint.inspect:
+        return _ANTHROPIC_BY_INSPECT if endpoint.inspect == "anthropic" else None
+    url = urlsplit(endpoint.base_url or "")
     return "Ollama" if url.port == _OLLAMA_PORT else _HOSTS.get(str(url.hostname).rstrip("."))
 
 
@@ -52,6 +56,8 @@ def _unheeded(provider: str, request: Mapping[str, Any]) -> Iterator[tuple[str, 
         ignored = ("seed", *_PENALTIES, "reasoning_effort", "response_format", "logit_bias", "logprobs")
         if isinstance(temperature := request.get("temperature"), int | float) and temperature > 1:
             yield "temperature", "caps temperature at 1"
+    elif provider == _ANTHROPIC_BY_INSPECT:
+        ignored = ("seed", *_PENALTIES, "logit_bias")
     elif provider == "Ollama":
         ignored = ("top_k", "min_p")
     elif request.get("thinking") != {"type": "disabled"} and request["model"] != "deepseek-chat":

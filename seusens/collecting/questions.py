@@ -34,6 +34,10 @@ class Question:
     def prompt(self) -> str:
         return self.messages[-1]["content"]
 
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return tuple(self.condition.values())
+
     @cached_property
     def id(self) -> str:
         return digest([self.condition, self.trial])

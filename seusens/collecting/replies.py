@@ -1,7 +1,7 @@
 """A chooser's raw reply, and how the server says that it ended."""
 
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Literal, TypedDict
 
 Ending = Literal["finished", "cut off", "refused", "failed", "unknown"]
 
@@ -19,6 +19,15 @@ _FINISH_REASONS: dict[Ending, tuple[str, ...]] = {
 }
 
 
+class LabelChances(TypedDict):
+    """At the token where a reply gives its answer."""
+
+    said: str | None  # the label that the token is
+    labels: dict[str, float]  # each one's probability, over all its spellings
+    no_label: float  # the rest, with whatever the top list leaves out
+    top: list[tuple[str, float]]  # the server's tokens and log-probabilities
+
+
 @dataclass
 class Reply:
     text: str | None
@@ -26,7 +35,11 @@ class Reply:
     refusal: str | None = None
     model: str | None = None  # as the server names it
     prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    completion_tokens: int | None = None  # with the reasoning
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None  # of the prompt
+    logprobs: LabelChances | None = None
+    warning: str | None = None  # Inspect's
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -1,6 +1,6 @@
 """A whole study's report.html, from its summary alone."""
 
-from seusens.report import study_words
+from seusens.report import study_words, usage
 from seusens.report.fit import contrasts, scores, words
 from seusens.report.page import render
 from seusens.summaries.study import StudySummary
@@ -15,4 +15,5 @@ def study_page(summary: StudySummary) -> str:
         scores=scores,
         contrasts=contrasts,
         study=study_words,
+        usage=usage,
     )

@@ -1,9 +1,10 @@
 """The keys that say who is asked, where and in which words. Each arm of a study can have its own."""
 
 import re
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
 from seusens.study_file.section import Section
 from seusens.study_file.style import Style
@@ -36,9 +37,21 @@ class Prompt(Style):
         return pattern
 
 
+def _is_a_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("should be the NAME of an environment variable, in capitals, and not the key")
+    return name
+
+
+_Variable = Annotated[str, AfterValidator(_is_a_name)]
+
+
 class Endpoint(Section):
-    base_url: str
-    api_key_env: str | None = None
+    base_url: str | None = None
+    inspect: str | None = Field(None, pattern=r"^[a-z][\w-]*$")  # the name of one of Inspect AI's providers
+    api_key_env: _Variable | None = None
+    env: Annotated[tuple[_Variable, ...], Field(strict=False)] = ()  # others, for Inspect's provider
+    logprobs: bool = True
     concurrency: int = Field(4, ge=1, le=256)
     timeout: float = Field(120, gt=0, le=1_000_000)
     retries: int = Field(6, ge=0)
@@ -46,7 +59,19 @@ class Endpoint(Section):
 
     @property
     def host(self) -> str:
-        return urlsplit(self.base_url).netloc.lower()
+        return urlsplit(self.address).netloc.lower()
+
+    @property
+    def address(self) -> str:
+        return self.base_url or f"inspect://{self.inspect}"
+
+    @model_validator(mode="after")
+    def _is_somewhere(self) -> Self:
+        if not (self.base_url or self.inspect):
+            raise ValueError("give a base_url, or one of Inspect's providers as inspect")
+        if self.env and not self.inspect:
+            raise ValueError("env has no effect without inspect")
+        return self
 
     @field_validator("base_url")
     @classmethod
@@ -58,18 +83,20 @@ class Endpoint(Section):
             raise ValueError("may hold no password or query, as it is logged. Use api_key_env for a key")
         return url
 
-    @field_validator("api_key_env")
-    @classmethod
-    def _is_a_name(cls, name: str) -> str:
-        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError("should be the NAME of an environment variable, in capitals, and not the key")
-        return name
+
+class Prices(Section):
+    """Of a million tokens, in any one currency."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached_input: float | None = Field(None, ge=0)
 
 
 class Arm(Section):
     prompt: Prompt = Prompt()
     request: dict[str, JsonValue] = Field(default={})
     endpoint: Endpoint | None = None
+    prices: Prices | None = None
 
     def over(self, shared: "Arm") -> "Arm":
         """With what it leaves out taken from `shared`. Endpoints never mix, so no key changes its address."""
@@ -78,4 +105,5 @@ class Arm(Section):
             prompt=shared.prompt.model_copy(update=own_prompt),
             request=shared.request | self.request,
             endpoint=self.endpoint or shared.endpoint,
+            prices=self.prices or shared.prices,
         )

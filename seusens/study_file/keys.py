@@ -163,7 +163,7 @@ class Study(Arm):
 
     title: str | None = None
     design: Design
-    arms: dict[str, Arm] = Field(default={})
+    arms: dict[str, Arm] = Field(default={}, max_length=1000)
     conditions: dict[str, Annotated[list[Level], BeforeValidator(_levels)]] = Field(default={})
     fit: Fit = Fit()
     check: Check = Check()
@@ -220,6 +220,8 @@ class Study(Arm):
         return self
 
     def _faults_of(self, arm: Arm) -> Iterator[str]:
+        if arm.prices and len(self.conditions.get("model", ())) > 1:
+            yield "[prices] are those of one model. Make each model an arm, with its own"
         for name in self.style_conditions:
             if name in arm.prompt.model_fields_set:
                 yield f"{name} is in both [conditions] and [prompt]. Keep one"
@@ -238,13 +240,15 @@ class Study(Arm):
     @model_validator(mode="after")
     def _each_key_has_one_host(self) -> Self:
         """An arm that is copied and given another address would otherwise take the first one's key there."""
-        first: dict[str, tuple[str | None, str]] = {}
-        for name, arm in self.whole_arms.items():
-            if arm.endpoint and (variable := arm.endpoint.api_key_env):
-                other, host = first.setdefault(variable, (name, arm.endpoint.host))
-                if host != arm.endpoint.host:
-                    raise ValueError(
-                        f"the arms {quoted(other)} and {quoted(name)} would send one key to two hosts. "
-                        "Give each host an api_key_env of its own"
-                    )
+        endpoints = {name: arm.endpoint for name, arm in self.whole_arms.items() if arm.endpoint}
+        for (first, one), (second, other) in itertools.permutations(endpoints.items(), 2):
+            if (
+                one.api_key_env
+                and one.api_key_env in (other.api_key_env, *other.env)
+                and one.host != other.host
+            ):
+                raise ValueError(
+                    f"the arms {quoted(first)} and {quoted(second)} would send one key to two hosts. "
+                    "Give each host an api_key_env of its own"
+                )
         return self

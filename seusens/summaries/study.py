@@ -1,6 +1,6 @@
 """The summary of `seusens study`, which holds that of its collection."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -24,10 +24,21 @@ class FirstQuestion(TypedDict):
     request: dict[str, Any]  # the model and its settings, as the study file gave them
 
 
+class ArmUsage(TypedDict):
+    arm: NotRequired[str]
+    calls: int
+    input_tokens: int
+    output_tokens: int  # with the reasoning
+    reasoning_tokens: int
+    cost: float | None  # None without prices
+    uncounted: int  # calls whose tokens are guessed
+
+
 class CollectionSummary(TypedDict):
     conditions: list[AnswerCounts]
     first_question: FirstQuestion
     notes: list[str]
+    usage: NotRequired[list[ArmUsage]]  # absent from earlier releases' studies
 
 
 class StudySummary(Saved):

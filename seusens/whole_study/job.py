@@ -10,7 +10,7 @@ from seusens.analysis.scores import Scoring
 from seusens.checks.jobs import sbc
 from seusens.checks.posterior.job import ppc
 from seusens.collecting import Collection, collect
-from seusens.collecting.collection import tallies_of
+from seusens.collecting.collection import tallies_of, usage_records
 from seusens.collecting.job import CHOICES_NAME, DESIGN_FOLDER, LOG_NAME
 from seusens.data.load import load
 from seusens.errors import InputError
@@ -43,20 +43,22 @@ _FEATURES = "text_features.csv"
 def study(asked: arguments.Study) -> StudyResult:
     """Run a study file from its design to `out`/report.html. Call it again to resume.
 
-    `chooser` stands in for the endpoint, as in `seusens.collect`. If calls fail, nothing is fitted, and the
-    result's `collection` says why. `seed` is that of the fit and the checks; the design has its own.
+    `chooser` stands in for the endpoint, as in `seusens.collect`. If calls fail or the budget is spent,
+    nothing is fitted, and the result's `collection` says why. `seed` is that of the fit and the checks; the
+    design has its own.
     """
     plan, folder, stan = read_study(asked.study), results_folder(asked.out, "study"), get_engine(asked.engine)
-    chooser, progress, scoring = asked.chooser, asked.progress, Scoring.of(asked)
+    asking = asked.pick("chooser", "budget", "token_budget")
+    progress, scoring = asked.progress, Scoring.of(asked)
     for command in ("fit", "ppc", "sbc"):
         results_folder(folder / command, command)
     design = ready_made(plan.design, folder / DESIGN_FOLDER)[0]
     from_texts = text_features_of(design, plan.fit, progress)
     if from_texts is not None:
         results_folder(folder, "text_features")
-    _rehearse(plan, design, from_texts, scoring, collect(plan, folder, chooser=chooser, dry_run=True))
+    _rehearse(plan, design, from_texts, scoring, collect(plan, folder, **asking, dry_run=True))
 
-    collection = collect(plan, folder, chooser=chooser, progress=progress)
+    collection = collect(plan, folder, **asking, progress=progress)
     if collection.n_to_ask:
         return StudyResult(collection)
     if not (collection.answers["status"] == "answered").any():
@@ -161,6 +163,7 @@ def _summary(
             "conditions": tallies_of(collection, design["catch"] if design else {}),
             "first_question": {"messages": first.messages, "request": first.request},
             "notes": list(collection.notes),
+            "usage": usage_records(collection),
         },
         "fit": main,
         "checks": checks,

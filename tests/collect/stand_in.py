@@ -1,6 +1,7 @@
 """An OpenAI-compatible server on loopback, whose answers the tests script."""
 
 import json
+import math
 import re
 import threading
 import time
@@ -8,9 +9,23 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def completion(text, finish_reason="stop", model="stand-in", **message):
+def completion(text, finish_reason="stop", model="stand-in", usage=(), **message):
     choice = {"index": 0, "finish_reason": finish_reason, "message": {"content": text, **message}}
-    return 200, {"choices": [choice], "model": model, "usage": {"prompt_tokens": 9, "completion_tokens": 1}}
+    usage = {"prompt_tokens": 9, "completion_tokens": 1, **dict(usage)}
+    usage.setdefault("total_tokens", usage["prompt_tokens"] + usage["completion_tokens"])
+    return 200, {"choices": [choice], "model": model, "usage": usage}
+
+
+def with_logprobs(tokens, chances, **message):
+    """`chances` are the top list at the token marked with a star."""
+    status, body = completion("".join(tokens).replace("*", ""), **message)
+    body["choices"][0]["logprobs"] = {"content": []}
+    for token in tokens:
+        listed = chances if "*" in token else {token: 1}
+        top = [{"token": text, "logprob": math.log(p)} for text, p in listed.items()]
+        entry = {"token": token.replace("*", ""), "logprob": -1, "top_logprobs": top}
+        body["choices"][0]["logprobs"]["content"].append(entry)
+    return status, body
 
 
 def failure(status, message="no", wait_ms=1, **error):

@@ -7,8 +7,8 @@ import pytest
 
 from seusens.collecting import asking, collect
 from seusens.collecting.api_key import ApiKey
-from seusens.collecting.responses import NoReplyError, read_response
-from tests.collect.stand_in import completion, failure
+from seusens.collecting.responses import NoReplyError, Response, read_response
+from tests.collect.stand_in import completion, failure, with_logprobs
 
 
 def choice(**fields):
@@ -86,7 +86,7 @@ def test_other_endings_settle_a_trial_with_one_call(write_study, server, tmp_pat
 )
 def test_an_ending_that_is_not_understood_settles_nothing(write_study, server, tmp_path, response):
     server.otherwise = response
-    result = collect(write_study(), tmp_path / "out", limit=1)
+    result = collect(write_study(endpoint="logprobs = false"), tmp_path / "out", limit=1)
     assert (len(server.bodies), result.n_to_ask) == (1, 24) and result.last_error.encode()
 
 
@@ -104,7 +104,7 @@ def test_want_of_credit_stops_the_run_at_once(write_study, server, tmp_path, res
     assert len(server.bodies) == 1
 
 
-def test_a_response_of_any_shape_gives_a_reply_or_a_failure():
+def test_a_response_of_any_shape_gives_a_reply_or_a_failure(questions):
     rng = random.Random(0)
     odd = [
         None,
@@ -130,10 +130,18 @@ def test_a_response_of_any_shape_gives_a_reply_or_a_failure():
         return [damaged(each) for each in value] if isinstance(value, list) else value
 
     outcomes = set()
-    for status, body, *_ in rng.choices(TRANSIENT + [response for response, _ in SETTLED], k=3000):
+    question = questions()[0]
+    responses = [
+        *TRANSIENT,
+        *(each for each, _ in SETTLED),
+        *[with_logprobs(["*A"], {"A": 0.6, "B": 0.4})] * 5,
+    ]
+    for status, body, *_ in rng.choices(responses, k=3000):
         headers = {"retry-after": str(rng.choice(odd))}
         try:
-            reply = read_response(status, headers, json.dumps(damaged(body)), ApiKey(None))
+            reply = read_response(
+                Response(status, headers, json.dumps(damaged(body))), question, ApiKey(None)
+            )
         except NoReplyError:
             outcomes.add("failed")
         else:

@@ -101,7 +101,7 @@ def test_a_call_without_a_reply_is_asked_again_on_the_next_run(write_study, serv
 @pytest.mark.parametrize(("status", "calls"), [(401, 1), (404, 1), (429, 2), (400, 10), (500, 20)])
 def test_a_run_that_cannot_succeed_stops_early_and_exits_1(write_study, server, tmp_path, status, calls):
     server.otherwise = failure(status)
-    study = write_study(endpoint="concurrency = 1\nretries = 1")
+    study = write_study(endpoint="concurrency = 1\nretries = 1\nlogprobs = false")
     run = CliRunner().invoke(app, ["collect", str(study), "--out", str(tmp_path / "out"), "--quiet"])
     assert (run.exit_code, run.stdout, len(server.bodies)) == (1, "", calls)
     assert f"24 questions are still to ask. Last failure: HTTP {status}" in run.stderr
@@ -109,7 +109,7 @@ def test_a_run_that_cannot_succeed_stops_early_and_exits_1(write_study, server, 
 
 def test_questions_that_always_fail_do_not_block_the_rest(write_study, server, tmp_path):
     server.script = dict.fromkeys(range(10), failure(400))
-    study = write_study()
+    study = write_study(endpoint="concurrency = 1\nlogprobs = false")
     collect(study, tmp_path / "out")
     collect(study, tmp_path / "out", limit=14)
     assert not any(body in server.bodies[:10] for body in server.bodies[10:])

@@ -17,7 +17,7 @@ _WRITES = {
     "fit": rf"{_PAGE}|draws-\d+(-inferred)?(-adjusted)?\.(nc|npz)",
     "design": r"summary\.json|(design|lotteries|features|texts|key)\.csv",
     "simulate": r"summary\.json|(choices|lotteries|features)\.csv",
-    "collect": r"choices\.csv",
+    "collect": r"(choices|choice_probabilities)\.csv",
     "text_features": r"text_features\.csv",
     "report": r"report\.html",
 }
