@@ -18,6 +18,7 @@ FAULTS = {
     "position bias of 1.5 log odds": {"position": 1.5},
     "5% lapses": {"lapse": 0.05},
     "repeats correlated at 0.9": {"copying": 0.9},
+    "weighting of 0.6": {"weighting": 0.6},
     "12 subjects with sd 0.7 in log α": {"subjects": 12, "subject_sd": 0.7, "problems": 30, "repeats": 1},
 }
 
@@ -37,7 +38,35 @@ def coverage_task(fault, index, seed):
         "covered": holds(lead(summary, plain)["alpha"], ALPHA),
         "plain_covered": holds(plain["alpha"], ALPHA),
         "trend": lead(summary, summary["trend"])["direction"] != "unclear",
+        "weighting_named": plain["verdict"]["code"] == "weights_probabilities",
     }
+
+
+def clean_task(index, seed):
+    """Two conditions of 100 pairs, from one chooser who has no fault."""
+    rng = np.random.default_rng(seed)
+    choices, lotteries = lottery_study(rng, alpha=ALPHA, conditions=2, size=2, repeats=1)
+    summary = summary_of(seusens.load(choices, lotteries=lotteries, by="dose"), rng, SHORT)
+    conditions = summary["conditions"]
+    return {
+        "alpha": np.array([lead(summary, each)["alpha"]["median"] for each in conditions]),
+        "plain_alpha": np.array([each["alpha"]["median"] for each in conditions]),
+        "verdict": any(each["verdict"]["code"] != "softmax" for each in conditions),
+        "difference": bool(summary["differences"]),
+    }
+
+
+def clean_rows():
+    results = outcomes(clean_task, SIMULATIONS)
+    default, plain = (np.median(results[name]) / ALPHA for name in ("alpha", "plain_alpha"))
+    figures = f"{default:.3f} (plain model {plain:.3f})"
+    yield row(
+        "Median α over true α, a clean chooser on 100 pairs", "within 6%", figures, abs(default - 1) <= 0.06
+    )
+    verdict, difference = results["verdict"], results["difference"]
+    false = np.logical_or(verdict, difference).mean()
+    figures = f"{false:.1%} (verdict {verdict.mean():.1%}, difference {difference.mean():.1%})"
+    yield row("Any false verdict or difference, in two such conditions", "at most 10%", figures, false <= 0.1)
 
 
 def holds(interval, truth):
@@ -69,6 +98,7 @@ def controls():
 
 
 def measure():
+    yield from clean_rows()
     for name, fault in FAULTS.items():
         results = outcomes(partial(coverage_task, fault), SIMULATIONS)
         covered, false_trends = results["covered"].mean(), results["trend"].sum()
@@ -80,6 +110,9 @@ def measure():
             f"{false_trends} of {SIMULATIONS}",
             false_trends <= 30,
         )
+        if "weighting" in fault:
+            named = results["weighting_named"].mean()
+            yield row(f"Named by the verdict, {name}", "90%", f"{named:.1%}", named >= 0.9)
     results = outcomes(partial(redraw_task, study("gpt4o_insurance") / "choices.csv"), 1 + REDRAWS)
     clean, redrawn, held = results["alpha"][0], np.median(results["alpha"][1:]), results["held"][1:].sum()
     figures = f"{redrawn:.1f} against {clean:.1f}"

@@ -9,16 +9,20 @@ UTILITIES = np.array([0, 0.35, 0.65, 1])
 
 def lottery_study(
     rng, *, alpha=20.0, conditions=1, subjects=1, problems=100, repeats=3, alternatives=30,
-    position=0.0, lapse=0.0, copying=0.0, subject_sd=0.0,
+    size=3, position=0.0, lapse=0.0, copying=0.0, subject_sd=0.0, weighting=1.0,
 ):  # fmt: skip
-    """The choices and lotteries tables. Every condition and subject gets the same menus of three."""
+    """The choices and lotteries tables. Every condition and subject gets the same menus."""
     p = rng.dirichlet(np.ones(len(PRIZES)), alternatives)
     start = rng.integers(alternatives, size=(problems, 1))
-    menus = (start + np.cumsum(rng.integers(1, alternatives // 3, (problems, 3)), axis=1)) % alternatives
-    shape = (conditions, subjects, problems, repeats, 3)
+    menus = (
+        start + np.cumsum(rng.integers(1, alternatives // size, (problems, size)), axis=1)
+    ) % alternatives
+    shape = (conditions, subjects, problems, repeats, size)
     shown = rng.permuted(np.broadcast_to(menus[:, None], shape), axis=-1)
     own = alpha * np.exp(subject_sd * rng.standard_normal((subjects, 1, 1, 1)))
-    value = own * (p @ UTILITIES)[shown] + [position, 0, 0]
+    at_least = p[:, :0:-1].cumsum(axis=1)[:, ::-1]  # the chance of each step up in utility
+    worth = np.exp(-((-np.log(at_least)) ** weighting)) @ np.diff(UTILITIES)
+    value = own * worth[shown] + position * (np.arange(size) == 0)
     value = value * (rng.random((*shape[:-1], 1)) >= lapse) + rng.gumbel(size=shape)
     answer = np.take_along_axis(shown, value.argmax(axis=-1)[..., None], axis=-1)
     answer = np.where(rng.random(answer.shape) < copying, answer[..., :1, :], answer)

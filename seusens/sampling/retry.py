@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from seusens.model.model import Model
 from seusens.model.population.program import PopulationProgram
+from seusens.model.rule import take_draws
 from seusens.model.stan.program import Program
 from seusens.sampling.diagnostics import Diagnostics
 from seusens.sampling.effort import Effort, affordable_gradients
@@ -25,18 +25,19 @@ _MARGIN, _MOST_GROWTH = 1.3, 3  # of an extension, as a short run misjudges what
 class Retries:
     """Of one fit. In order of preference: restart stuck chains, retune for divergences, or run on."""
 
-    def __init__(self, model: Model, program: AnyProgram, effort: Effort, first: Sampler) -> None:
+    def __init__(self, program: AnyProgram, effort: Effort, first: Sampler) -> None:
         self.steps: list[str] = []
         self._program, self._effort = program, effort
         self._begun = first  # the run whose draws are kept, which later ones may have extended
-        self._affordable = affordable_gradients(model, effort)
+        self._affordable = affordable_gradients(program.model, effort)
         self._retunes = 0
-        self._infers_beliefs = model.spec.infers_beliefs
+        self._infers_beliefs = program.model.spec.infers_beliefs
         self._restarts = _RESTARTS * (self._infers_beliefs and effort.growth > 1)
 
     def next_run(self, draws: Draws, diagnostics: Diagnostics, gradients: float) -> Sampler | None:
         """None to stop. A run with no warm-up adds to the draws, and any other replaces them."""
-        if gradients >= self._affordable * (_FOR_ALPHA if diagnostics.problems("alpha") else 1):
+        worth = _FOR_ALPHA if diagnostics.problems("alpha") else 1
+        if gradients >= self._affordable * worth:
             return None
         if self._infers_beliefs and draws.stats["n_steps"].mean() > _SLOW and self._never_errs(draws):
             return None
@@ -51,7 +52,7 @@ class Retries:
             self._retunes += 1
             retuned = replace(onward, warmup=warmup, target_accept=acceptance)
             return self._begin(retuned, f"retuned to a target acceptance of {acceptance}")
-        length, longest = draws.stats["lp"].shape[1], self._effort.growth * self._effort.draws
+        length, longest = draws.stats["lp"].shape[1], worth * self._effort.growth * self._effort.draws
         # Only α is worth more draws that are not expected to be enough.
         hopeless = length > self._effort.draws and length * diagnostics.shortfall > longest
         if diagnostics.unmixed and length < longest and ("alpha" in diagnostics.unmixed or not hopeless):
@@ -61,8 +62,8 @@ class Retries:
 
     def _never_errs(self, draws: Draws) -> bool:
         """Then every menu is a wall, and α has only a lower bound, which is not worth minutes more."""
-        few = {name: x[:, :: -(-x.shape[1] // 25)] for name, x in draws.values.items()}
-        params = self._program.params({n: x.reshape(-1, *x.shape[2:]) for n, x in few.items()}, None)
+        few = np.linspace(0, draws.stats["lp"].size - 1, 100).astype(int)
+        params = self._program.params(take_draws(draws.rows, few), None)
         model = self._program.model
         sharper = model.log_likelihood(params | {"alpha": 1e6 * params["alpha"]})
         return bool(np.any(sharper >= model.log_likelihood(params)))

@@ -63,7 +63,7 @@ class Runs:
             0, effort.chains, warmup, effort.draws, effort.target_accept, effort.max_depth,
             inits=starts, inv_metric=metric, step_size=0.3, threads=self.threads,
         )  # fmt: skip
-        retries, gradients = Retries(program.model, program, effort, first), 0.0
+        retries, gradients = Retries(program, effort, first), 0.0
         spec = program.model.spec
         rough = [parameter.name for parameter in spec.traits if spec.beliefs == "inferred"]
         sampler: Sampler | None = first
@@ -78,15 +78,11 @@ class Runs:
             self.cpu_seconds += run.cpu_seconds
             gradients += sampler.chains * (sampler.warmup + sampler.draws) * run.stats["n_steps"].mean()
             draws = _joined(draws, run) if draws and not sampler.warmup else run
-            values, stats = _rows(draws), draws.stats
+            values, stats = draws.rows, draws.stats
             params = program.params(values, self.rng)
             diagnostics = diagnose(params, stats, sampler.max_depth, effort.standard, rough)
             sampler = retries.next_run(draws, diagnostics, gradients)
         return Sampled(params, stats, diagnostics, tuple(retries.steps), values)
-
-
-def _rows(draws: Draws) -> Params:
-    return {name: x.reshape(-1, *x.shape[2:]) for name, x in draws.values.items()}
 
 
 def _joined(first: Draws, second: Draws) -> Draws:
@@ -100,7 +96,7 @@ def _check_density(program: AnyProgram, draws: Draws, engine: Engine) -> None:
     """Hold the density that the engine really sampled to the NumPy model, at a few of its own draws."""
     reported = draws.stats["lp"].ravel()
     picks = np.linspace(0, len(reported) - 1, _DENSITY_CHECKS).astype(int)
-    difference = reported[picks] - program.log_density(take_draws(_rows(draws), picks))
+    difference = reported[picks] - program.log_density(take_draws(draws.rows, picks))
     if not np.ptp(difference) <= 1e-3 + 1e-9 * np.abs(reported[picks]).max():
         raise EngineError(
             f"{engine.name}'s log density differs from the NumPy model's by {np.ptp(difference):.3g}, so its "

@@ -53,6 +53,11 @@ class Draws:
     inv_metric: np.ndarray  # (chain, ...)
     cpu_seconds: float
 
+    @property
+    def rows(self) -> dict[str, np.ndarray]:
+        """The values with a draw to a row, chain after chain."""
+        return {name: x.reshape(-1, *x.shape[2:]) for name, x in self.values.items()}
+
 
 class Engine(Protocol):
     name: str
