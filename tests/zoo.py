@@ -100,8 +100,16 @@ ZOO = {
     "ordered, subjects": ("lotteries", {"subjects": 4}, {"adjust": False}),
     "subjects, adjusted": ("bounds", {"subjects": 3}, {"utility": "crra"}),
     "weighting, no prize of 0": ("lotteries", {"prizes": (-5, -1, 4, 10)}, {"adjust": "weighting"}),
-    "beyond the logarithm": ("lotteries", {"prizes": (1, 3, 8, 20), "subjects": 3}, {"utility": "crra"}),
-    "contextual": ("lotteries", {"prizes": (-5, 0, 4), "subjects": 3, "sparse": True}, {"scale": "menu"}),
+    "beyond the logarithm": (
+        "lotteries",
+        {"prizes": (1, 3, 8, 20), "subjects": 3},
+        {"utility": "crra", "adjust": False},
+    ),
+    "contextual": (
+        "lotteries",
+        {"prizes": (-5, 0, 4), "subjects": 3, "sparse": True},
+        {"scale": "menu", "adjust": False},
+    ),
     "everything": (
         "bounds",
         {"subjects": 3, "conditions": 3},

@@ -127,6 +127,11 @@ def test_menus_for_utilities_trade_risk_and_those_for_ambiguity_offer_bounds():
     assert all(menu & vague for menu in menus_of(design))
 
 
+def test_menus_for_weighting_say_far_more_of_it_than_random_ones():
+    found = seusens.design(optimise="weighting", problems=30, catch=0).summary["optimised"]
+    assert found["width"] < 0.6 * found["random_width"]
+
+
 def test_saved_tables_are_read_by_fit_whatever_the_names(tmp_path):
     (tmp_path / "mine.csv").write_text("Alternative;Outcome;P\n=1+1;10;0,5\n=1+1;0;0,5\nsûr;4;1\n007;3;1\n")
     seusens.design(lotteries=tmp_path / "mine.csv", out=tmp_path / "d")

@@ -34,6 +34,7 @@ class RandomDesign(BaseModel):
     consequences: int = Field(3, ge=2, le=MOST_CONSEQUENCES)
     features: int = Field(5, ge=1)
     prizes: tuple[float, ...] | None = None  # by default 0, 1, ..., one for each consequence
+    branches: int | None = Field(None, ge=2)  # the most prizes in one lottery
     repeats: int = Field(1, ge=1)
     subjects: int = Field(1, ge=1)
     conditions: dict[str, list[int | float | str]] = {}
@@ -95,7 +96,11 @@ class RandomDesign(BaseModel):
 
     def _lotteries(self, rng: np.random.Generator) -> pd.DataFrame:
         prizes = self.prizes or range(self.consequences)
-        p = rng.multinomial(100, rng.dirichlet(np.ones(len(prizes)), self.alternatives)) / 100
+        p = rng.dirichlet(np.ones(len(prizes)), self.alternatives)
+        if self.branches:
+            p *= rng.random(p.shape).argsort(axis=1) < self.branches
+            p /= p.sum(axis=1, keepdims=True)
+        p = rng.multinomial(100, p) / 100
         stated = {"p": p}
         if self.beliefs == "bounds":
             width = rng.random(p.shape) * (rng.random((len(p), 1)) < _AMBIGUOUS_SHARE)
