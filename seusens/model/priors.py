@@ -168,7 +168,7 @@ class Either(Generic[Family]):
 class Centred:
     """Effects that sum to 0 over the last axis, whose orthonormal contrasts each have the prior `each`."""
 
-    each: Either[Normal]
+    each: Either[Normal] | Normal
 
     def draw(self, rng: np.random.Generator, shape: Shape) -> np.ndarray:
         return self.each.draw(rng, (*shape[:-1], shape[-1] - 1)) @ contrasts(shape[-1])
@@ -199,6 +199,13 @@ def stan_prior(prior: Prior | None, size: int) -> tuple[str, list[float]]:
         case Centred(each):
             return stan_prior(each, size)
     raise TypeError(f"A part's parameter cannot have the prior {prior}.")
+
+
+def if_present(prior: Prior | None) -> Prior | None:
+    """Without its chance of a fault that is all but absent."""
+    if isinstance(prior, Centred):
+        return Centred(prior.each.present if isinstance(prior.each, Either) else prior.each)
+    return prior.present if isinstance(prior, Either) else prior
 
 
 def width(prior: Prior | None) -> float:

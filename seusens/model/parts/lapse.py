@@ -9,14 +9,16 @@ import numpy as np
 from seusens.model import supports
 from seusens.model.parameters import Parameter, Params
 from seusens.model.parts.part import AnswerPart
-from seusens.model.priors import Beta, Either
+from seusens.model.priors import Beta, Either, Prior
 
 if TYPE_CHECKING:
     from seusens.model.model import Model
     from seusens.model.rule import Rule
+    from seusens.model.spec import Spec
     from seusens.model.stan.layout import Layout
 
 _PRIOR = Either(Beta(1, 999), Beta(1, 9), odds=2)
+_OF_THE_MEDIAN_SUBJECT = Either(Beta(1, 99), Beta(1, 9))
 
 
 class Lapse(AnswerPart):
@@ -33,6 +35,9 @@ class Lapse(AnswerPart):
             among_subjects=2,
         ),
     )
+
+    def prior(self, spec: Spec, parameter: Parameter) -> Prior:
+        return _OF_THE_MEDIAN_SUBJECT if spec.adjustments_vary else _PRIOR
 
     def fresh(self, rule: Rule, own: Params, p: np.ndarray) -> np.ndarray:
         chance = rule.choices.offered / rule.choices.menu_sizes[:, None]

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from seusens.model.parameters import Parameter, Params
-from seusens.model.priors import Prior
+from seusens.model.priors import Prior, if_present
 from seusens.model.supports import Support
 
 if TYPE_CHECKING:
@@ -106,6 +106,10 @@ class Adjustment(Part):
 
     loses_utility: ClassVar[bool] = True
     mimics_utility: ClassVar[bool] = False  # so that some designs cannot tell it from the curve
+
+    def prior(self, spec: Spec, parameter: Parameter) -> Prior | None:
+        """Where subjects differ in a fault, some of them have it, so it has no chance of being absent."""
+        return if_present(parameter.prior) if spec.adjustments_vary else parameter.prior
 
 
 class BeliefPart(Adjustment):
