@@ -1,7 +1,7 @@
 """A whole study's report.html, from its summary alone."""
 
 from seusens.report import study_words, usage
-from seusens.report.fit import contrasts, scores, words
+from seusens.report.fit import contrasts, scores, subjects, words
 from seusens.report.page import render
 from seusens.summaries.study import StudySummary
 
@@ -14,6 +14,7 @@ def study_page(summary: StudySummary) -> str:
         words=words,
         scores=scores,
         contrasts=contrasts,
+        subjects=subjects,
         study=study_words,
         usage=usage,
     )
