@@ -59,7 +59,7 @@ $(BENCH)/.installed: pyproject.toml
 # Coverage and false trends for choosers that break the plain model, fits that end unreliable, and
 # the claims about study design.
 robustness: $(READY)
-	$(BIN)/python -m benchmarks robustness reliability studies
+	$(BIN)/python -m benchmarks robustness scores reliability studies
 
 # Every command at three sizes, on both engines, and from Python.
 timings: $(READY)

@@ -16,6 +16,7 @@ from seusens.settings import (
     Sampled,
     ScoreSettings,
     Seeded,
+    StandardSetting,
 )
 
 if TYPE_CHECKING:
@@ -160,6 +161,18 @@ class Ppc(Sampled, Arguments):
 class Compare(Sampled, Arguments):
     runs: Annotated[Sequence[Any], Flag("RUN...", "Folders of saved fits.", "repeated")]
     _: KW_ONLY
+    rank_by: Annotated[
+        str | None,
+        Flag(
+            "SCORE",
+            "captured, ev_captured, standard_captured or alpha. Default: captured, where there is one.",
+        ),
+    ] = None
+    standard: StandardSetting = None
+    theories: Annotated[
+        bool,
+        Flag("", "Fit expected utility, probability weighting and contextual utility, and compare them."),
+    ] = False
     folds: Annotated[int, Flag("N", "Use N real refits, and not importance sampling.", least=0)] = 0
     out: _Out = None
 

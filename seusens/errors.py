@@ -9,7 +9,16 @@ _QUOTED_OR_FLAG = re.compile(
     rf"(?<!\w)(?:{_QUOTED})"  # users' text, matched only to be passed over
     rf"|(?<![^\s(])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?![\w-]|\.\w)(?: (?!--)(?P<word>{_WORD}))?"
 )
-_SWITCHES = {"adjusted", "as_designed", "loss_aversion", "pool", "raw_features", "thorough", "within"}
+_SWITCHES = {
+    "adjusted",
+    "as_designed",
+    "loss_aversion",
+    "pool",
+    "raw_features",
+    "theories",
+    "thorough",
+    "within",
+}
 _DICTS = {"map": "mapping", "design": "design", "set": "parameters"}
 _PLACEHOLDERS = ("K", "N", "FILE", "DIR")
 

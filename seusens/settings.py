@@ -102,12 +102,15 @@ class ModelSettings(Settings):
     formula: Annotated[str | None, Flag("TERMS", "Regress log α, as in 'temperature * model'.")] = None
 
 
+StandardSetting = Annotated[
+    str | Sequence[float] | None,
+    Flag("UTILITY", "Also score against this utility: linear, crra:0.5, or one for each prize, 0,0.7,1."),
+]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ScoreSettings(Settings):
-    standard: Annotated[
-        str | Sequence[float] | None,
-        Flag("UTILITY", "Also score against this utility: linear, crra:0.5, or one for each prize, 0,0.7,1."),
-    ] = None
+    standard: StandardSetting = None
     require: Annotated[
         str | Sequence[str] | None,
         Flag("BOUND", "Exit 1 unless a score's whole interval meets it, as in 'captured>=0.9'.", "repeated"),

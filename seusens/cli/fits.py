@@ -73,22 +73,35 @@ def inspect(
 
 @shows(arguments.Compare)
 def compare(result: "seusens.Comparison", out: Path) -> None:
-    """Compare models of the same choices by prediction, and rank choosers by α.
+    """Rank choosers by their scores, and compare models or theories of the same choices by prediction.
 
     Example: seusens compare results/crra results/cara --out results/comparison
     """
-    from seusens.report.compare_tables import choosers_table, models_table
+    from seusens.report import compare_tables as tables
 
-    summary, comparisons = result.summary, result.summary["comparisons"]
-    for comparison in [each for each in comparisons if each["whole"]] or comparisons:
-        show_table(*models_table(comparison), title=f"Models of {comparison['data']}, on problems left out")
-        say(f"{comparison['message']}\n")
-    if not comparisons:
+    summary = result.summary
+    for kind, comparisons in (("Theories", summary.get("theories", [])), ("Models", summary["comparisons"])):
+        for comparison in [each for each in comparisons if each["whole"]] or comparisons:
+            title = f"{kind} of {comparison['data']}, on problems left out"
+            show_table(*tables.models_table(comparison), title=title)
+            say(f"{comparison['message']}\n")
+    if not summary["comparisons"] and "theories" not in summary:
         say("No two models were fitted to the same answers, so none can be compared by prediction.\n")
     for ranking in summary["rankings"]:
-        header, rows = choosers_table(ranking)
-        show_table(header[:-1], [row[:-1] for row in rows], title=f"Choosers in {', '.join(ranking['runs'])}")
-        say("\n".join([ranking["message"], *ranking["cautions"], ""]))
+        header, rows = tables.choosers_table(ranking)
+        title = f"Choosers in {', '.join(ranking['runs'])}, by {tables.measure_name(ranking)}"
+        show_table(header[:-1], [row[:-1] for row in rows], title=title)
+        overall = [each["message"] for each in ranking["overall"]]
+        say("\n".join([ranking["message"], *overall, *tables.remarks(ranking), ""]))
+        for title, table in (
+            ("Other scores", tables.other_scores_table(ranking)),
+            ("Where each loses utility", tables.losses_table(ranking)),
+        ):
+            if table:
+                show_table(*table, title=title)
+                say("")
+    for finding in tables.findings(summary):
+        say(f"{finding}\n")
     for reason in summary["not_comparable"]:
         say(f"{reason}\n")
     say(f"Report: {out / REPORT}")

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from seusens import arguments
-from seusens.comparing.choosers import compare_choosers
-from seusens.comparing.models import compare_models
+from seusens.analysis.scores import Standard
+from seusens.comparing.models import compare_fits, compare_models
+from seusens.comparing.ranking import rank_choosers
 from seusens.comparing.result import Comparison
+from seusens.comparing.theories import check_theories_apply, fit_theories
 from seusens.errors import InputError
 from seusens.progress import Progress, silent
 from seusens.public import spell_checked
@@ -24,6 +26,9 @@ from seusens.summaries.compare import CompareSummary
 @spell_checked
 def compare(
     *runs: Run | Sequence[Run] | Mapping[str, Run],
+    rank_by: str | None = None,
+    standard: str | Sequence[float] | None = None,
+    theories: bool = False,
     folds: int = 0,
     out: Folder | None = None,
     seed: int = RunSettings.seed,
@@ -34,7 +39,8 @@ def compare(
     """Compare the models that were fitted to the same answers, and rank the choosers.
 
     `runs` are fits or their folders, or a dict that names them. Problems are left out one at a time by
-    importance sampling or, with `folds`, by that many real refits.
+    importance sampling or, with `folds`, by that many real refits. `rank_by` is "captured", "ev_captured",
+    "standard_captured" or "alpha". `theories` fits expected utility and its two rivals to each run's answers.
     """
     # A dataclass cannot take *runs, so this one signature is written out.
     settings = RunSettings.of(
@@ -42,17 +48,35 @@ def compare(
     )
     folder, stan = None if out is None else results_folder(out, "compare"), get_engine(engine)
     opened = {name: open_run(run) for name, run in _named(runs).items()}
-    if len(opened) == 1 and all(len(r.fits) == len(r.summary["conditions"]) == 1 for r in opened.values()):
+    lone = all(len(run.fits) == len(run.summary["conditions"]) == 1 for run in opened.values())
+    if len(opened) == 1 and lone and not theories:
         raise InputError("This run has one model of one condition. Give a second run to compare it with.")
+    for name, run in opened.items() if theories else ():
+        check_theories_apply(name, run)
+    standards = {run.summary.get("standard") for run in opened.values()}
+    utility = Standard.parse(standards.pop() if standard is None and len(standards) == 1 else standard)
+    rankings = rank_choosers(opened, rank_by, utility, seed)
+    options = {"folds": folds, "rank_by": rank_by, "standard": utility and str(utility), "theories": theories}
     summary: CompareSummary = {
         "format_version": FORMAT_VERSION,
         "command": "compare",
         "folds": folds,
         "comparisons": compare_models(opened, folds, settings),
-        **compare_choosers(opened, seed),
-        "provenance": provenance([], {"folds": folds}, seed, stan if folds else None)
+        **rankings,
+        "findings": [
+            {"run": name, **finding} for name, run in opened.items() for finding in run.summary["findings"]
+        ],
+        "provenance": provenance([], options, seed, stan if folds or theories else None)
         | {"runs": {name: run.summary["provenance"] for name, run in opened.items()}},
     }
+    if theories:
+        summary["theories"] = [
+            comparison
+            for name, run in opened.items()
+            for comparison in compare_fits(
+                [(name, *theory) for theory in fit_theories(run, settings).items()], folds, settings
+            )
+        ]
     result = Comparison(summary)
     if folder is not None:
         result.save(folder)

@@ -1,6 +1,6 @@
 """Which of the runs' fits are models of the same answers, and their comparison."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -32,9 +32,17 @@ class _Candidate:
 
 def compare_models(runs: dict[str, FitResult], folds: int, settings: RunSettings) -> list[ModelComparison]:
     """An entry for each set of answers that has two or more models: whole runs, then conditions."""
+    models = [(name, *each) for name, run in runs.items() for each in _models(name, run, named=len(runs) > 1)]
+    return compare_fits(models, folds, settings)
+
+
+def compare_fits(
+    models: Iterable[tuple[str, str, Sequence[Posterior]]], folds: int, settings: RunSettings
+) -> list[ModelComparison]:
+    """The same, from each run's name, a model's name and its fits."""
     same: dict[str, list[_Candidate]] = {}
-    for name, run in runs.items():
-        for candidate in _candidates(name, run, named=len(runs) > 1):
+    for model in models:
+        for candidate in _candidates(*model):
             same.setdefault(fingerprint(candidate.conditions), []).append(candidate)
     groups = [group for group in same.values() if len({each.name for each in group}) > 1]
     groups.sort(key=lambda group: not any(each.whole for each in group))
@@ -62,7 +70,7 @@ def compare_models(runs: dict[str, FitResult], folds: int, settings: RunSettings
     return comparisons
 
 
-def _candidates(name: str, run: FitResult, *, named: bool) -> Iterator[_Candidate]:
+def _models(name: str, run: FitResult, *, named: bool) -> Iterator[tuple[str, list[Posterior]]]:
     models: dict[tuple[int, int], list[Posterior]] = {}
     for role in sorted(run.fits):
         models.setdefault((role.plan, role.adjusted), []).append(run.fits[role])
@@ -70,11 +78,12 @@ def _candidates(name: str, run: FitResult, *, named: bool) -> Iterator[_Candidat
         spec = fits[0].model.spec
         kind = "adjusted" if adjusted else "plain" if spec.name == "default" else spec.name
         model = kind + f" with {spec.beliefs} beliefs" * ("inferred" in run.summary) + f" ({name})" * named
-        parts = tuple((fit, tuple(range(len(fit.model.conditions)))) for fit in fits)
-        yield _Candidate(model, name, True, parts)
-        if len(run.summary["conditions"]) > 1:
-            for fit, indices in parts:
-                for i in indices:
-                    yield _Candidate(
-                        model, f"{name} at {fit.model.conditions[i].label}", False, ((fit, (i,)),)
-                    )
+        yield model, fits
+
+
+def _candidates(run: str, model: str, fits: Sequence[Posterior]) -> Iterator[_Candidate]:
+    parts = tuple((fit, tuple(range(len(fit.model.conditions)))) for fit in fits)
+    yield _Candidate(model, run, True, parts)
+    singly = [(fit, i) for fit, indices in parts for i in indices]
+    for fit, i in singly if len(singly) > 1 else ():
+        yield _Candidate(model, f"{run} at {fit.model.conditions[i].label}", False, ((fit, (i,)),))

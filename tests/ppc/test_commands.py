@@ -109,14 +109,17 @@ def test_choosers_are_ranked_and_refits_agree_on_the_best_model(runs):
     assert ranked["p_above_next"][0] > 0.99
 
 
-def test_other_prizes_make_alpha_incomparable_and_habits_go_unranked(runs):
+def test_another_unit_makes_alpha_incomparable_and_habits_go_unranked(runs):
     choices, lotteries = study({"first": 0}, first=50)
-    wider = lotteries.assign(outcome=lotteries["outcome"] * 2)
-    other = seusens.fit(choices.drop(columns="dose"), lotteries=wider, utility="linear", adjust=False, jobs=1)
-    summary = seusens.compare({"a": runs / "pooled", "b": other}).summary
+    options = {"utility": "linear", "scale": "menu", "adjust": False, "jobs": 1}
+    other = seusens.fit(choices.drop(columns="dose"), lotteries=lotteries, **options)
+    summary = seusens.compare({"a": runs / "pooled", "b": other}, rank_by="alpha").summary
     assert summary["comparisons"] == []
-    assert "-5 to 10 against -10 to 20" in summary["not_comparable"][0]
-    assert [[row["rank"] for row in each["choosers"]] for each in summary["rankings"]] == [[1], [None]]
+    assert "-5 to 10 against each menu's own" in summary["not_comparable"][0]
+    assert [(len(each["choosers"]), len(each["unranked"])) for each in summary["rankings"]] == [
+        (1, 0),
+        (0, 1),
+    ]
 
 
 @pytest.mark.parametrize(

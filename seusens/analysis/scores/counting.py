@@ -16,13 +16,14 @@ from seusens.data.choice_set import ChoiceSet
 from seusens.model.beliefs import centre
 from seusens.model.grouping import group_rows, sum_by
 from seusens.model.parameters import Params
-from seusens.model.rule import Rule
+from seusens.model.rule import Rule, thinned
 from seusens.summaries.scores import ScoreName
 
 Tallies = dict[ScoreName, Tally]
 """Without any score that no menu bears on."""
 
-_MOST_DRAWS = 500
+_DRAWS = 40, 500  # the fewest serve where answers are so many that the utility is all but known
+_CELLS_IN_A_PASS = 10_000_000
 _TINY = np.finfo(float).tiny
 
 
@@ -80,7 +81,8 @@ def _expected_utilities(
     """Each score's η, in blocks of (draws, trials, slots)."""
     lotteries = rule.choices.lotteries
     assert lotteries is not None
-    yield "captured", (seu_eta(rule, block) for block in rule.blocks(rule.affordable(params, _MOST_DRAWS)))
+    few = thinned(params, int(np.clip(_CELLS_IN_A_PASS // rule.choices.menus.size, *_DRAWS)))
+    yield "captured", (seu_eta(rule, block) for block in rule.blocks(few))
     fixed: dict[ScoreName, Standard | None] = {"ev_captured": Standard(), "standard_captured": standard}
     for name, utility in fixed.items():
         if utility:
