@@ -99,7 +99,12 @@ class ModelSettings(Settings):
         ),
     ] = True
     pool: Annotated[bool, Flag("", "Treat all subjects as one.")] = False
-    formula: Annotated[str | None, Flag("TERMS", "Regress log α, as in 'temperature * model'.")] = None
+    formula: Annotated[
+        str | Sequence[str] | None,
+        Flag(
+            "TERMS", "Regress log α, as in 'dose * model', or any parameter: 'rho ~ arm + age'.", "repeated"
+        ),
+    ] = None
 
 
 StandardSetting = Annotated[

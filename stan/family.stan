@@ -27,9 +27,12 @@ data {
   array[A] int alpha_subject;
   vector[2] alpha_prior;
 
-  // Regression of log alpha on conditions.
+  // Regression of log alpha. A formula for another parameter comes with that parameter's part.
   int<lower=0> G;                        // coefficients, the intercept first; 0 for one condition
   matrix[C, G] X;
+  int<lower=0, upper=1> scattered;       // whether conditions depart from it, with sd sigma
+  int<lower=0, upper=1> by_subject;      // whether it has covariates of subjects
+  matrix[by_subject * A, G] alpha_departure;  // of a subject's covariates from their condition's
   vector[G] gamma_mean;
   vector[G] gamma_scale;
   real sigma_scale;
@@ -42,9 +45,13 @@ data {
 
   // Subjects, who differ in log alpha, in the utility traits, and perhaps in the adjustments.
   int<lower=1> D;
-  int<lower=1> units;                    // with adjustments of their own: conditions, or subjects
+  int<lower=1> units;                    // with adjustments of their own: conditions, or choosers
+  int<lower=1> curves;                   // choosers: subjects or, if a formula moves them, each in each condition
+  array[curves] int chooser_condition;
+  array[curves] int chooser_subject;
   int<lower=0> P;                        // 0 when pooled
   matrix[P, C] subject_share;            // how each one's choices divide among the conditions
+  matrix[by_subject * P, G] subject_departure;
   vector[D] subject_scale;
   vector[D] subject_degrees;
   array[D] vector[P] subject_guess;
@@ -65,21 +72,21 @@ data {
   // parts: data
 }
 transformed data {
-  int curves = max(P, 1);
   int I_stated = I - I_inferred;
 }
 parameters {
-  vector[C] cell_steps;
+  vector[G == 0 || scattered ? C : 0] cell_steps;
   vector[G] gamma;
-  vector<lower=0>[G > 0] sigma;
+  vector<lower=0>[scattered] sigma;
   vector[U] trait;
   vector<lower=0>[P > 0 ? D : 0] subject_sd;
   array[P > 0 ? D : 0] vector[P] subject_steps;
   array[B] matrix[Q, J] z_steps;
   // parts: parameters
+  // parts: slopes
 }
 transformed parameters {
-  vector[C] log_alpha = cell_steps;
+  vector[C] log_alpha;
   matrix[P, D] subject_effect;
   array[B] matrix[Q, J] z;
   matrix[J, K] T;
@@ -95,7 +102,11 @@ transformed parameters {
     upsilon = unit_range(worth)[:, 1];
     nothing = worth[1, 1] / (worth[1, 1] - worth[K, 1]);
   }
-  if (G > 0) {
+  if (G == 0) {
+    log_alpha = cell_steps;
+  } else if (!scattered) {
+    log_alpha = X * gamma;
+  } else {
     vector[C] level = X * gamma;
     vector[C] share = pull(sigma[1], cell_noise);
     log_alpha = level + effect_from_steps(cell_steps, level, cell_guess, cell_noise, share);
@@ -108,8 +119,12 @@ transformed parameters {
       vector[P] level = rep_vector(0, P);
       if (B == 0 && t == 1) {
         level = subject_share * log_alpha;
+        if (by_subject) {
+          level += subject_departure * gamma;
+        }
       } else if (B == 0 && t <= 1 + U) {
         level = rep_vector(trait[t - 1], P);
+        // parts: level
       }
       subject_effect[:, t] = effect_from_steps(subject_steps[t], level, subject_guess[t], subject_noise[t], share);
       log_jacobian += sum(log(share)) / 2;
@@ -128,10 +143,15 @@ model {
   vector[A] log_sensitivity = log_alpha[alpha_condition];
   if (G > 0) {
     gamma ~ normal(gamma_mean, gamma_scale);
-    sigma ~ normal(0, sigma_scale);
-    log_alpha ~ normal(X * gamma, sigma[1]);
   } else {
     log_alpha ~ normal(alpha_prior[1], alpha_prior[2]);
+  }
+  if (scattered) {
+    sigma ~ normal(0, sigma_scale);
+    log_alpha ~ normal(X * gamma, sigma[1]);
+  }
+  if (by_subject) {
+    log_sensitivity += alpha_departure * gamma;
   }
   // parts: sensitivity
 
@@ -144,14 +164,18 @@ model {
       subject_effect[:, t] ~ normal(0, subject_sd[t]);
     }
     log_sensitivity += subject_effect[alpha_subject, 1];
-    if (U > 0) {
-      int n = P;
-      matrix[n, U] traits = rep_matrix(trait', P) + subject_effect[:, 2:(1 + U)];
-      matrix[K, n] worth;
-      // parts: utility
-      utility = unit_range(worth);
-      utility_of_nothing = worth[1] ./ (worth[1] - worth[K]);
+  }
+  if (U > 0 && curves > 1) {
+    int n = curves;
+    matrix[n, U] traits = rep_matrix(trait', n);
+    if (P > 0) {
+      traits += subject_effect[chooser_subject, 2:(1 + U)];
     }
+    // parts: traits
+    matrix[K, n] worth;
+    // parts: utility
+    utility = unit_range(worth);
+    utility_of_nothing = worth[1] ./ (worth[1] - worth[K]);
   }
 
   // Expected utility.

@@ -1,5 +1,7 @@
 """Small designs, and one model of every kind, for tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -55,8 +57,10 @@ def tables(
     }
 
 
-def design(beliefs, seed=0, **sizes):
+def design(beliefs, seed=0, between=False, **sizes):
     t = tables(seed, **sizes)
+    if between:
+        t["choices"] = t["choices"].assign(subject=lambda c: c.subject + " at " + c.dose.astype(str))
     risky = t["choices"].assign(trial=lambda c: c.trial + "r", alternative=lambda c: c.alternative + "r")
     inputs = {
         "features": (t["choices"], t["features"], None),
@@ -69,7 +73,11 @@ def design(beliefs, seed=0, **sizes):
         ),
     }
     choices, features, lotteries = inputs[beliefs]
-    return load(choices, features=features, lotteries=lotteries, by="dose", require_answers=False)
+    dataset = load(choices, features=features, lotteries=lotteries, by="dose", require_answers=False)
+    subjects = dataset.conditions[0].subjects
+    return replace(
+        dataset, subject_covariates=pd.DataFrame({"age": 20.0 + np.arange(len(subjects)) ** 2}, subjects)
+    )
 
 
 ZOO = {
@@ -110,6 +118,17 @@ ZOO = {
         {"prizes": (-5, 0, 4), "subjects": 3, "sparse": True},
         {"scale": "menu", "adjust": False},
     ),
+    "formulas, within": (
+        "lotteries",
+        {"subjects": 4, "conditions": 2},
+        {"formula": ["dose + age", "rho ~ dose * age", "lapse ~ dose"], "adjust": "lapse,position"},
+    ),
+    "formulas, between": (
+        "lotteries",
+        {"subjects": 3, "conditions": 2, "between": True},
+        {"formula": ["rho ~ dose + age", "position ~ age"], "adjust": "lapse,position"},
+    ),
+    "formulas, pooled": ("lotteries", {"conditions": 3}, {"formula": "utilities ~ dose", "adjust": False}),
     "everything": (
         "bounds",
         {"subjects": 3, "conditions": 3},

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from seusens.analysis.coefficients import regressions_of
 from seusens.analysis.condition import describe_fit
 from seusens.analysis.differences import preferences_differ, what_differs
 from seusens.analysis.findings import findings_of
@@ -197,6 +198,7 @@ def _summarise_plan(
         summary["standard"] = str(standard)
     if len(conditions) > 1:
         summary["score_trends"] = score_trends([rule.choices for rule, _ in plain], counted, rng)
+    if len(conditions) > 1 or plan.spec.regression:
         _compare(summary, posteriors, leading)
     summary["findings"] = findings_of(summary) + preferences_differ(summary.get("differences", []))
     for code, message in plan.limits.items():
@@ -207,10 +209,15 @@ def _summarise_plan(
 def _compare(summary: PlanSummary, posteriors: Sequence[list[Posterior]], leading: int) -> None:
     """`posteriors` are the plain model's, and the adjusted one's."""
     gathered = [gather(each) for each in posteriors if each]
-    summary["trend"], *adjusted = map(compare_conditions, posteriors, gathered)
-    if adjusted:
-        summary["trend"]["adjusted"] = adjusted[0]
-    summary |= what_differs(summary, posteriors[leading], gathered[leading])
+    several = len(summary["conditions"]) > 1
+    if several or summary["model"]["formula"]:
+        summary["trend"], *adjusted = map(compare_conditions, posteriors, gathered)
+        if adjusted:
+            summary["trend"]["adjusted"] = adjusted[0]
+    if regressions := regressions_of([(posteriors[i][0], gathered[i]) for i in (leading, len(gathered) - 1)]):
+        summary["regressions"] = regressions
+    if several:
+        summary |= what_differs(summary, posteriors[leading], gathered[leading])
 
 
 def _of_kind(fits: Mapping[Role, Posterior], adjusted: int) -> list[Posterior]:
@@ -276,5 +283,6 @@ def _model(plan: Plan) -> ModelSummary:
         "adjustments": list(dict.fromkeys(term for model in models for term in model.spec.adjustments)),
         "subjects": any(model.spec.subjects for model in models),
         "adjustments_vary": any(m.spec.adjustments and m.spec.adjustments_vary for m in models),
-        "formula": spec.regression.formula if spec.regression else None,
+        "formula": spec.formulas.get("alpha"),
+        "formulas": models[0].spec.formulas,
     }

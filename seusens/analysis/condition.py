@@ -25,7 +25,7 @@ def describe_fit(posterior: Posterior, rng: np.random.Generator, draws_file: str
     log_prior = model.log_prior(few)["gamma" if model.spec.regression else "alpha"]
 
     diagnostics, traits = posterior.diagnostics, [parameter.name for parameter in model.spec.traits]
-    sound_utilities = not (diagnostics.sampler_problems or any(map(diagnostics.problems, traits)))
+    sound_utilities = not (diagnostics.sampler_problems or any(map(posterior.problems, traits)))
     rough = sound_utilities and any(
         diagnostics.mixing[name].rough for name in diagnostics.mixing.keys() & traits
     )
@@ -66,13 +66,16 @@ def describe_fit(posterior: Posterior, rng: np.random.Generator, draws_file: str
 def _add_parameters(fit: ModelFit, posterior: Posterior, index: int, params: Params) -> None:
     for part in posterior.model.spec.parts:
         for parameter in part.parameters:
-            name, entry = parameter.name, index if parameter.per_condition else ...
+            name = parameter.name
+            entry = index if posterior.model.parameters[name].per_condition else ...
             if (headline := part.headline(parameter, params[name])) is not None:
                 entries = {f"by_{name}": band(params[name])} if parameter.dims else {}
                 parameters_in(fit)[name] = {
                     **estimate(headline, posterior.diagnostics, name, entry),
                     **entries,
                 }
+                if name in posterior.model.spec.slopes and posterior.problems(name):
+                    parameters_in(fit)[name]["reliable"] = False
 
 
 def _diagnostics(posterior: Posterior) -> DiagnosticsSummary:

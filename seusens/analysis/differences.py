@@ -63,7 +63,7 @@ def _difference(quantity: str, a: str, b: str, values: list[float], p_value: flo
 def _pairs(posteriors: Sequence[Posterior], quantity: Quantity, estimates: Estimates) -> Iterator[Difference]:
     owners = [(posterior, rule) for posterior in posteriors for rule in posterior.model.rules]
     rules = [owners[column][1] for column in estimates.columns]
-    sound = [not owners[column][0].diagnostics.problems(quantity.parameter) for column in estimates.columns]
+    sound = [not owners[column][0].problems(quantity.parameter) for column in estimates.columns]
     medians = np.median(np.exp(estimates.draws) if quantity.logged else estimates.draws, axis=0)
     unit, (first, second) = np.eye(len(rules)), np.triu_indices(len(rules), 1)
     for a, b, p in zip(first, second, p_values(estimates, unit[:, first] - unit[:, second]), strict=True):

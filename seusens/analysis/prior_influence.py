@@ -25,9 +25,8 @@ def marginal_alpha_prior(model: Model, index: int) -> LogNormal:
     if (regression := model.spec.regression) is None:
         return model.spec.alpha_prior
     row = regression.matrix[index]
-    return LogNormal(
-        row @ regression.mean, float(np.hypot(np.linalg.norm(row * regression.scale), SIGMA_PRIOR.sd))
-    )
+    sd = np.hypot(np.linalg.norm(row * regression.scale), SIGMA_PRIOR.sd * regression.scatter)
+    return LogNormal(row @ regression.mean, float(sd))
 
 
 def power_scaling(draws: np.ndarray, log_density: np.ndarray) -> float | None:

@@ -10,10 +10,10 @@ from scipy import sparse
 from seusens.analysis.intervals import interval
 from seusens.model import supports
 from seusens.model.model import Model
-from seusens.model.parameters import Params
+from seusens.model.parameters import Params, summary_key
 from seusens.model.rule import Rule, take_draws, thinned
 from seusens.sampling.posterior import Posterior
-from seusens.summaries.fit import Contrast
+from seusens.summaries.fit import Contrast, Direction
 
 MOST_COMPARED = 40  # conditions, pair by pair
 Z_95 = 1.6449
@@ -26,6 +26,7 @@ class Quantity:
     logged: bool = False
     place: float | None = None  # for a utility: of its prize, from 0 at the worst to 1 at the best
     is_coefficient: bool = False
+    entry: int = 0  # for coefficients, of a parameter that has several
 
 
 LOG_ALPHA = Quantity("alpha", "alpha", logged=True)
@@ -62,6 +63,12 @@ class Estimates:
             "p_negative": float((draws < 0).mean()),
             "by_problem": {"se": error, "q05": low, "q95": high},
         }
+
+
+def direction(contrast: Contrast) -> Direction:
+    """By the 90% interval that allows for the problems asked and for subjects."""
+    bounds = contrast["by_problem"]
+    return "up" if bounds["q05"] > 0 else "down" if bounds["q95"] < 0 else "unclear"
 
 
 Gathered = dict[Quantity, Estimates]
@@ -108,13 +115,37 @@ def _values(
 ) -> dict[tuple[Quantity, int], np.ndarray]:
     """(draws,) for each quantity and column. The model's conditions are numbered from `first`."""
     values = {(GAMMA, term): x for term, x in enumerate(params["gamma"].T)} if "gamma" in params else {}
+    for name in model.spec.regressed:
+        for entry, coefficients in enumerate(_coefficients(model, params, name).T):
+            quantity = Quantity(summary_key(name), name, is_coefficient=True, entry=entry)
+            values |= {(quantity, term): x for term, x in enumerate(coefficients)}
     for index, rule in enumerate(model.rules):
         own = model.for_condition(params, index)
         values[LOG_ALPHA, first + index] = np.log(own["alpha"])
         for quantity, draws in _of_parts(rule, own) if all_kinds else ():
-            if len(model.rules) == 1 or model.parameters[quantity.parameter].per_condition:
+            if _is_own(model, quantity.parameter):
                 values[quantity, first + index] = draws
     return values
+
+
+def _is_own(model: Model, name: str) -> bool:
+    """Whether each condition has its own value, and not merely its own subjects' covariates."""
+    if regression := model.spec.regressed.get(name):
+        return bool(regression.of_conditions[1:].any())
+    return len(model.rules) == 1 or model.parameters[name].per_condition
+
+
+def _coefficients(model: Model, params: Params, name: str) -> np.ndarray:
+    """(draws, terms, entries) on the unbounded scale, with contrasts turned into ones that can be named."""
+    parameter = model.parameters[name]
+    intercept = parameter.support.free(params[name]).reshape(len(params[name]), 1, -1)
+    free = np.concatenate([intercept, model.slopes(params, name)], axis=1)
+    if parameter.support == supports.SIMPLEX:  # the log of the step up to a prize, over the step beyond it
+        return -np.diff(supports.SUM_TO_ZERO.bound(free))
+    if parameter.dims:
+        part = next(part for part in model.spec.parts if any(x.name == name for x in part.parameters))
+        return np.atleast_3d(np.asarray(part.headline(parameter, parameter.support.bound(free))))
+    return free
 
 
 def _of_parts(rule: Rule, params: Params) -> Iterator[tuple[Quantity, np.ndarray]]:

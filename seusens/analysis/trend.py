@@ -6,27 +6,22 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from seusens.analysis.intervals import estimate, interval
-from seusens.analysis.quantities import GAMMA, LOG_ALPHA, MOST_COMPARED, Estimates, Gathered, gather
+from seusens.analysis.coefficients import regression_summary
+from seusens.analysis.intervals import interval
+from seusens.analysis.quantities import LOG_ALPHA, MOST_COMPARED, Gathered, direction, gather
 from seusens.sampling.posterior import Posterior
-from seusens.summaries.fit import Contrast, Direction, RegressionSummary, Trend
-
-
-def direction(contrast: Contrast) -> Direction:
-    """By the 90% interval that allows for the problems asked."""
-    bounds = contrast["by_problem"]
-    return "up" if bounds["q05"] > 0 else "down" if bounds["q95"] < 0 else "unclear"
+from seusens.summaries.fit import Trend
 
 
 def compare_conditions(posteriors: Sequence[Posterior], gathered: Gathered | None = None) -> Trend:
-    """Of two or more conditions. The slope needs one numeric `by` column."""
+    """Of two or more conditions, or of a regression. The slope needs one numeric `by` column."""
     conditions = [condition for posterior in posteriors for condition in posterior.model.conditions]
     quantities = gathered or gather(posteriors)
     alpha, unit = np.exp(quantities[LOG_ALPHA].draws), np.eye(len(conditions))
     trend: Trend = {"reliable": not any(p.diagnostics.problems("alpha") for p in posteriors), "pairwise": []}
 
     covariates = pd.DataFrame([condition.covariates for condition in conditions])
-    if covariates.shape[1] == 1 and covariates.dtypes.iloc[0].kind == "f":
+    if len(conditions) > 1 and covariates.shape[1] == 1 and covariates.dtypes.iloc[0].kind == "f":
         x = covariates.iloc[:, 0].to_numpy()
         least_squares = (x - x.mean()) / ((x - x.mean()) ** 2).sum()
         slope, log_slope = alpha @ least_squares, quantities[LOG_ALPHA].contrast(least_squares)
@@ -53,21 +48,6 @@ def compare_conditions(posteriors: Sequence[Posterior], gathered: Gathered | Non
                 "direction": direction(log_ratio),
             }
         )
-    if GAMMA in quantities:
-        trend["regression"] = _regression(posteriors[0], quantities[GAMMA])
+    if "alpha" in posteriors[0].model.spec.formulas:
+        trend["regression"] = regression_summary(posteriors[0], "alpha", quantities)
     return trend
-
-
-def _regression(posterior: Posterior, gamma: Estimates) -> RegressionSummary:
-    regression, diagnostics = posterior.model.spec.regression, posterior.diagnostics
-    assert regression is not None
-    contrasts = [gamma.contrast(weights) for weights in regression.to_user_units]
-    return {
-        "formula": regression.formula,
-        "reliable": not diagnostics.problems("gamma"),
-        "coefficients": [
-            {"term": term, **contrast, "direction": direction(contrast)}
-            for term, contrast in zip(regression.terms, contrasts, strict=True)
-        ],
-        "sigma": estimate(posterior.params["sigma"], diagnostics, "sigma"),
-    }

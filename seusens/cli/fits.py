@@ -27,7 +27,7 @@ def fit(result: "seusens.FitResult", out: Path) -> None:
 
 
 def show_fit(summary: FitSummary) -> None:
-    from seusens.report.fit import contrasts, scores, subjects, words
+    from seusens.report.fit import contrasts, regressions, scores, subjects, words
 
     if account := summary.get("input"):
         say("\n".join([*account["lines"], ""]))
@@ -42,6 +42,9 @@ def show_fit(summary: FitSummary) -> None:
             say("")
         show_table(*words.main_table(plan, summary["by"]))
         say("")
+        if regressions.leading(plan):
+            show_table(*regressions.overview(plan))
+            say("")
         lines = [contrasts.trend_sentence(plan), words.trust(plan)[1], words.meaning(plan)]
         lines += [*words.verdicts(plan), *subjects.sentences(plan), words.controls_sentence(plan)]
         say("\n".join(filter(None, lines)))

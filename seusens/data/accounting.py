@@ -75,6 +75,7 @@ def _left_over(reading: Reading) -> list[Column]:
         mapping.menu,
         *mapping.trial,
         *reading.by,
+        *reading.covariates,
     ]
     names += [each.column for each in reading.where]
     terms = [mapping.total]

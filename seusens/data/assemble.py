@@ -15,7 +15,7 @@ from seusens.data.lookup import Lookup
 from seusens.data.mapping import Mapping
 from seusens.data.probabilities import Branches
 from seusens.data.problems import find_problems, with_shared_problems
-from seusens.data.selection import Condition, as_number, conditions
+from seusens.data.selection import Condition, conditions, lacks_level
 from seusens.data.spelling import NOT_AVAILABLE, label_keys, natural_order
 from seusens.data.table import Table
 from seusens.errors import InputError
@@ -39,7 +39,7 @@ def assemble(
     """The choice sets, and the trials of each condition that has no answer at all."""
     table, notes = trials.table, trials.notes
     for name in by:
-        table[name].reject(_lacks_level(table[name]), "but every answered trial needs a value there.")
+        table[name].reject(lacks_level(table[name]), "but every answered trial needs a value there.")
     subject, subjects = np.zeros(len(table), np.int64), np.array(["all"], object)
     if mapping.subject:
         subject, subjects = _subjects(table[mapping.subject])
@@ -94,13 +94,6 @@ def _labels_in(table: Table | None, name: str | None) -> np.ndarray | None:
         return None
     index, labels = column.labels()
     return labels[index]
-
-
-def _lacks_level(column: Column) -> np.ndarray:
-    """`none` may be a treatment, but `n/a` among numbers is a gap."""
-    others = set(column.distinct) - NOT_AVAILABLE
-    numeric = bool(others) and not any(np.isnan(as_number(key)) for key in others)
-    return column.among(NOT_AVAILABLE - {"none"} if numeric else {""})
 
 
 def _subjects(column: Column) -> tuple[np.ndarray, np.ndarray]:

@@ -109,6 +109,7 @@ class Dataset(Displayed):
     unanswered: dict[str, int] = field(default_factory=dict)  # trials of conditions with no answer at all
     account: Account | None = None  # of the input's rows and columns; None for a simulated design
     read_with: dict[str, Any] = field(default_factory=dict)  # the options that `load` was given
+    subject_covariates: pd.DataFrame | None = None  # a row for each subject, by label, where a formula asks
 
     @property
     def covariates(self) -> pd.DataFrame:

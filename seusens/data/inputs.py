@@ -30,6 +30,14 @@ class HoldsChoices(Protocol):
 Choices = Input | Sequence[Input] | Dataset | HoldsChoices
 
 
+@dataclass(frozen=True)
+class FormulaColumns:
+    """What the formulas of a fit use."""
+
+    columns: list[str]
+    crosses_groups: bool  # columns that only put subjects in groups all make conditions
+
+
 @dataclass(eq=False)
 class Reading:
     """The inputs on their way to a dataset. If a step fails, `mapping` holds what was understood."""
@@ -51,6 +59,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)  # what the user should see even without the report
     subject_parts: list[str] = field(default_factory=list)  # where several columns name the subject
+    formula: FormulaColumns | None = None  # those that may turn out to describe subjects
+    covariates: list[str] = field(default_factory=list)  # and those that do
 
 
 def open_inputs(

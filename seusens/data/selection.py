@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from seusens.data.arrays import group
 from seusens.data.column import Column
 from seusens.data.limits import check_limit
 from seusens.data.numbers import read_either
-from seusens.data.spelling import label_keys
+from seusens.data.spelling import NOT_AVAILABLE, label_keys
 from seusens.data.table import Table
 from seusens.errors import InputError
 from seusens.phrases import listing, quoted
@@ -143,28 +143,47 @@ class Condition:
     rows: np.ndarray
 
 
+class Levels(NamedTuple):
+    """A column's value in each of some rows."""
+
+    keys: np.ndarray
+    written: np.ndarray  # as first met
+    values: list[str | float]  # numbers, if all are
+    ranks: np.ndarray
+
+
+def levels_of(table: Table, heads: Table, name: str) -> Levels:
+    keys = level_keys(heads, name)
+    level, earliest = group([keys], len(heads))
+    written = heads[name].text[earliest[level]]
+    mark = table.decimal_mark(table[name])
+    numbers = np.array([as_number(text, mark) for text in written])
+    # $10 and €20 are not points on one scale, nor are versions 3.1 and 3.10.
+    comparable = len(set(map(_currency, written)) - {""}) < 2 and len(set(numbers)) == len(earliest)
+    if comparable and not np.isnan(numbers).any():
+        return Levels(keys, written, numbers.tolist(), numbers)
+    return Levels(keys, written, written.tolist(), level)
+
+
+def lacks_level(column: Column) -> np.ndarray:
+    """`none` may be a treatment, but `n/a` among numbers is a gap."""
+    others = set(column.distinct) - NOT_AVAILABLE
+    numeric = bool(others) and not any(np.isnan(as_number(key)) for key in others)
+    return column.among(NOT_AVAILABLE - {"none"} if numeric else {""})
+
+
 def conditions(table: Table, by: Sequence[str]) -> list[Condition]:
     """Each column's values are in numeric order where all are numbers, else as first met."""
     index, first = condition_index(table, by)
     heads = table.take(first)
-    keys, written, values, ranks = {}, {}, {}, [np.zeros(len(first))]
-    for name in by:
-        keys[name] = level_keys(heads, name)
-        level, earliest = group([keys[name]], len(first))
-        written[name] = heads[name].text[earliest[level]]
-        mark = table.decimal_mark(table[name])
-        numbers = np.array([as_number(text, mark) for text in written[name]])
-        # $10 and €20 are not points on one scale, nor are versions 3.1 and 3.10.
-        comparable = len(set(map(_currency, written[name])) - {""}) < 2 and len(set(numbers)) == len(earliest)
-        numeric = comparable and not np.isnan(numbers).any()
-        values[name] = (numbers if numeric else written[name]).tolist()
-        ranks.append(numbers if numeric else level)
+    levels = {name: levels_of(table, heads, name) for name in by}
+    ranks = [np.zeros(len(first)), *(each.ranks for each in levels.values())]
     rows = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index))[:-1])
     return [
         Condition(
-            ", ".join(written[name][i] for name in by) if by else "all",
-            {name: keys[name][i] for name in by},
-            {name: values[name][i] for name in by},
+            ", ".join(each.written[i] for each in levels.values()) if by else "all",
+            {name: each.keys[i] for name, each in levels.items()},
+            {name: each.values[i] for name, each in levels.items()},
             rows[i],
         )
         for i in np.lexsort(ranks[::-1])[: len(first)]

@@ -36,7 +36,7 @@ def formula_columns(formula: str) -> list[str]:
 
 
 def design_matrix(formula: str, covariates: pd.DataFrame) -> pd.DataFrame:
-    """A row for each condition, and a named column for each coefficient."""
+    """A row for each of `covariates`, and a named column for each coefficient."""
     from formulaic.errors import FormulaicError
 
     terms = _terms(formula)
@@ -75,7 +75,7 @@ def _terms(formula: str) -> Any:
     except Exception as error:  # on bad text formulaic lets out errors of many kinds, even StopIteration
         raise _unreadable(formula, error) from None
     if not isinstance(terms, SimpleFormula):
-        raise InputError("--formula takes the right-hand side alone, such as 'temperature * model'.")
+        raise InputError("--formula takes at most one parameter on its left, as in 'rho ~ arm + age'.")
     if any(term.degree > MOST_FACTORS for term in terms):
         raise _too_large(formula, f"{MOST_FACTORS} factors in a term")
     return terms

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from seusens import arguments
 from seusens.data.choice_set import Dataset
-from seusens.data.inputs import Choices, HoldsChoices
-from seusens.data.load import load
+from seusens.data.inputs import Choices, FormulaColumns, HoldsChoices
+from seusens.data.load import read_dataset
 from seusens.errors import InputError
 from seusens.model.formula import formula_columns
 from seusens.model.options import ModelOptions
@@ -13,7 +14,6 @@ from seusens.model.options import ModelOptions
 def read_choices(
     choices: Choices, options: ModelOptions, keywords: dict[str, Any], require_answers: bool = True
 ) -> Dataset:
-    """A formula's columns make the conditions, unless these are named."""
     keywords = {name: value for name, value in keywords.items() if value is not None}
     if isinstance(choices, Dataset):
         if keywords:
@@ -33,9 +33,15 @@ def read_choices(
             )
     else:
         keywords["choices"] = choices
-    if options.formula and not (keywords.get("by") or keywords.get("labels")):
-        keywords["by"] = formula_columns(options.formula)
-    return load(**keywords, require_answers=require_answers)
+    columns = list(
+        dict.fromkeys(name for each in options.formulas.values() for name in formula_columns(each))
+    )
+    formula = FormulaColumns(columns, crosses_groups=list(options.formulas) == ["alpha"]) if columns else None
+    if formula and (options.pool or options.model):  # then there are no subjects to describe
+        formula = None
+        if not (keywords.get("by") or keywords.get("labels")):
+            keywords["by"] = columns
+    return read_dataset(arguments.Load(**keywords, require_answers=require_answers), formula)
 
 
 def carried_options(choices: Choices | None) -> dict[str, Any]:

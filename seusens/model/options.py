@@ -1,17 +1,22 @@
 """What a user can say about the model, and the published presets."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 from seusens.errors import InputError
+from seusens.model.parameters import summary_key
 from seusens.model.parts import parts_of
-from seusens.model.parts.part import Adjustment, UtilityCurve
+from seusens.model.parts.part import Adjustment, UtilityCurve, UtilityPart
 from seusens.model.priors import LogNormal
 from seusens.model.scale import SCALES
 from seusens.model.spec import Spec
+from seusens.phrases import quoted
 from seusens.settings import ModelSettings, among
 
 MOST_CONSEQUENCES = 50
+_SIDES = re.compile(r"([\w\s-]*)~(.*)", re.DOTALL)
+_SPELLINGS = {"": "alpha", "α": "alpha", "ρ": "rho", "λ": "loss_aversion", "delta": "utilities"}
 
 _STANDARD = LogNormal(0, 1)
 _HIERARCHICAL = LogNormal(2.5, 0.5)  # of the intercept
@@ -64,6 +69,41 @@ class ModelOptions(ModelSettings):
             raise InputError(
                 f"--model {self.model} has no regression. For --formula, use h_m01 or no --model."
             )
+        if self.model and self.formulas.keys() - {"alpha"}:
+            raise InputError(f"--model {self.model} regresses only α. Leave out --model for other formulas.")
+
+    @property
+    def formulas(self) -> dict[str, str]:
+        """Each one's right-hand side, by the name of its parameter."""
+        parts = (*parts_of(UtilityPart).values(), *parts_of(Adjustment).values())
+        known = {"alpha": "alpha"} | {summary_key(x.name): x.name for part in parts for x in part.parameters}
+        found: dict[str, str] = {}
+        for text in [self.formula] if isinstance(self.formula, str) else self.formula or ():
+            left, right = sides.groups() if (sides := _SIDES.fullmatch(text)) else ("", text)
+            key = left.strip().lower().replace("-", "_").replace(" ", "_")
+            if (name := known.get(_SPELLINGS.get(key, key))) is None:
+                raise InputError(
+                    f"--formula has {quoted(left.strip())} on its left. Choose from {', '.join(known)}."
+                )
+            if name in found:
+                raise InputError(f"--formula is given twice for {summary_key(name)}. Join the terms with +.")
+            if text:
+                found[name] = right.strip()
+        return found
+
+    def with_what_formulas_need(self) -> "ModelOptions":
+        """To regress a parameter of utility is to ask for its curve."""
+        curves = (
+            part
+            for part in parts_of(UtilityCurve).values()
+            for x in part.parameters
+            if x.name in self.formulas
+        )
+        return replace(
+            self,
+            utility=self.utility or next((part.name for part in curves), None),
+            loss_aversion=self.loss_aversion or "loss_aversion" in self.formulas,
+        )
 
     @classmethod
     def split(cls, keywords: dict[str, Any]) -> tuple["ModelOptions", dict[str, Any]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seusens.model import supports
-from seusens.model.priors import HalfNormal, LogNormal, Normal, Prior
+from seusens.model.priors import HalfNormal, LogNormal, Normal, Prior, width
 from seusens.model.supports import Support
 
 Params = dict[str, np.ndarray]
@@ -24,6 +24,10 @@ class Parameter:
     dims: tuple[str, ...] = ()  # its further axes
     among_subjects: float | None = None  # a large sd on the unbounded scale; by default, its prior's
     sd_degrees: int = 2  # of freedom, in the prior of its sd among subjects
+
+    @property
+    def large_sd(self) -> float:
+        return self.among_subjects or width(self.prior)
 
 
 DEFAULT_ALPHA = LogNormal(2.5, 1.5)
@@ -50,3 +54,8 @@ SUBJECT_EFFECT = Parameter(
     "subject_effect", "subject effect", "departure from the median subject", None, dims=("subject", "trait")
 )
 FRAME = (ALPHA, BETA, GAMMA, SIGMA, SUBJECT_SD, SUBJECT_EFFECT)
+
+
+def summary_key(name: str) -> str:
+    """What users call a parameter. They know the steps of utility by their sums."""
+    return "utilities" if name == "delta" else name

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from seusens.data.choice_set import ChoiceSet, Dataset
 from seusens.errors import InputError
@@ -10,10 +11,11 @@ from seusens.model.beliefs import standardise_features
 from seusens.model.identification import LEAST_OWN_SHARE, own_share
 from seusens.model.model import Model
 from seusens.model.options import PRESETS, ModelOptions
+from seusens.model.parameters import summary_key
 from seusens.model.parts import parts_of
-from seusens.model.parts.part import Adjustment, BeliefPart
+from seusens.model.parts.part import Adjustment, BeliefPart, UtilityPart
 from seusens.model.priors import LogNormal, parse_prior
-from seusens.model.regression import regression_on
+from seusens.model.regression import joined, regression_of
 from seusens.model.scale import ranges_differ, with_own_prizes
 from seusens.model.spec import Spec
 from seusens.model.utility_choice import MOST_PRIZES_FOR_DEFAULT_ORDERED, choose_utility, model_of
@@ -39,7 +41,7 @@ class Plan:
     def with_conditions(self, conditions: tuple[ChoiceSet, ...]) -> "Plan":
         """The first condition's models, apart from any regression, for each of these sets of answers."""
         plain, adjusted = (
-            tuple(Model(replace(m.spec, regression=None), (c,)) for m in models[:1] for c in conditions)
+            tuple(Model(m.spec.unregressed, (c,)) for m in models[:1] for c in conditions)
             for models in (self.plain, self.adjusted)
         )
         return replace(self, plain=plain, adjusted=adjusted)
@@ -47,6 +49,7 @@ class Plan:
 
 def plan_models(dataset: Dataset, options: ModelOptions) -> tuple[Plan, ...]:
     """Two plans where every alternative has both features and a lottery, the anchored one first."""
+    options = options.with_what_formulas_need()
     return tuple(_plan(dataset, options, beliefs) for beliefs in _kinds_of_belief(dataset, options))
 
 
@@ -112,16 +115,12 @@ def _plan(dataset: Dataset, options: ModelOptions, beliefs: str) -> Plan:
         _check_kinds_of_trial(spec, conditions)
 
     groups: list[tuple[ChoiceSet, ...]] = [(condition,) for condition in conditions]
-    if options.formula or options.hierarchical:
-        if len(conditions) < 2:
-            raise InputError(
-                "A regression of log α needs two or more conditions. Name their column with --by."
-            )
-        formula = options.formula or " + ".join(f"`{name}`" for name in dataset.covariates)
-        regression = regression_on(
-            formula, dataset.covariates, spec.alpha_prior, published=bool(options.model)
-        )
-        spec, groups = replace(spec, regression=regression), [conditions]
+    formulas, of_subjects = options.formulas, dataset.subject_covariates
+    if formulas or options.hierarchical:
+        if len(conditions) < 2 and of_subjects is None:
+            raise InputError("A regression needs two or more conditions. Name their column with --by.")
+        formulas = formulas or {"alpha": " + ".join(f"`{name}`" for name in dataset.covariates)}
+        groups = [conditions]
     scale = _scale(spec, conditions, options)
     if scale == "condition" and len(groups) > 1:
         groups = [(with_own_prizes(condition),) for condition in conditions]
@@ -132,7 +131,14 @@ def _plan(dataset: Dataset, options: ModelOptions, beliefs: str) -> Plan:
     )
 
     plain = tuple(_with_subjects(spec, group, pool=options.pool or bool(options.model)) for group in groups)
+    if formulas:
+        plain = (joined(plain[0], formulas.get("alpha"), of_subjects, published=bool(options.model)),)
     adjusted = tuple(_adjusted(model, options) for model in plain if options.adjust and not options.model)
+    plain, adjusted = (
+        tuple(_regressed(model, formulas, of_subjects) for model in models) for models in (plain, adjusted)
+    )
+    if not (beliefs == "inferred" and all(_has_lottery(c).all() for c in conditions)):  # beside another plan
+        _check_formulas(formulas, (adjusted or plain)[0].spec)
     limits = {"simpler_utility": passed_over[-1]} if passed_over else {}
     if not options.named_adjustments:
         limits |= _confounded(adjusted)
@@ -229,6 +235,9 @@ def _adjusted(model: Model, options: ModelOptions) -> Model:
     )
     # Beside a fit with stated beliefs, the one with inferred beliefs has no use for what alters those.
     excused = terms and model.conditions[0].lotteries and model.spec.infers_beliefs
+    for name in known.keys() & options.formulas.keys():
+        if missing[name] and not excused:
+            raise InputError(f"A formula for {name} needs {missing[name]}, which this fit does not have.")
     for name in options.named_adjustments or ():
         if name not in terms and not (excused and isinstance(known[name], BeliefPart)):
             raise InputError(f"--adjust {name} needs {missing[name]}, which this fit does not have.")
@@ -238,7 +247,27 @@ def _adjusted(model: Model, options: ModelOptions) -> Model:
 
 def _lacking(model: Model, part: Adjustment, options: ModelOptions) -> str | None:
     """A term that was asked for by name needs only to be identified at all."""
-    least = _NO_SHARE if options.named_adjustments else LEAST_OWN_SHARE
+    least = _NO_SHARE if options.named_adjustments or part.name in options.formulas else LEAST_OWN_SHARE
     if not (missing := part.lacking(model)) and part.mimics_utility and own_share(model, part) < least:
         return "menus that can tell it from the curve of utility"
     return missing
+
+
+def _regressed(model: Model, formulas: dict[str, str], of_subjects: pd.DataFrame | None) -> Model:
+    """With the formulas for its parts' parameters. Inferred beliefs would absorb any change in utility."""
+    spec = model.spec
+    parameters = spec.parameters_of(UtilityPart) * (not spec.infers_beliefs) + spec.parameters_of(Adjustment)
+    names = [each.name for each in parameters if each.name in formulas]
+    spec = replace(spec, regressions=tuple(regression_of(x, formulas[x], model, of_subjects) for x in names))
+    return replace(
+        model, spec=replace(spec, adjustments_vary=spec.adjustments_vary or spec.adjusts_by_covariates)
+    )
+
+
+def _check_formulas(formulas: dict[str, str], spec: Spec) -> None:
+    for name in formulas.keys() - {"alpha", *spec.regressed}:
+        if any(each.name == name for part in parts_of(Adjustment).values() for each in part.parameters):
+            cause = "--adjust or --no-adjust leaves it out"
+        else:
+            cause = "its beliefs are inferred" if spec.infers_beliefs else f"its utility is {spec.utility}"
+        raise InputError(f"This fit cannot have a formula for {summary_key(name)}, as {cause}.")

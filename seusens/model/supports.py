@@ -13,6 +13,7 @@ class Support:
 
     stan = "{}"  # from the unbounded scale, in Stan
     scale = "{}"  # what the unbounded value is called
+    link = "identity"  # and what a regression calls that scale
     lost = 0  # dimensions that a constraint takes from the last axis
 
     def free(self, x: np.ndarray) -> np.ndarray:
@@ -31,7 +32,7 @@ class Support:
 
 
 class Positive(Support):
-    stan, scale = "exp({})", "log_{}"
+    stan, scale, link = "exp({})", "log_{}", "log"
 
     def free(self, x: np.ndarray) -> np.ndarray:
         return np.log(np.maximum(x, np.finfo(float).tiny))
@@ -54,7 +55,7 @@ class NotNegative(Positive):
 
 
 class Rate(Support):
-    stan, scale = "inv_logit({})", "logit_{}"
+    stan, scale, link = "inv_logit({})", "logit_{}", "logit"
 
     def free(self, x: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore"):  # a rate of 0 stays 0 for every subject

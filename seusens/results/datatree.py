@@ -17,15 +17,16 @@ _DERIVED_DIMS = {"upsilon": ("consequence",), "psi": ("alternative", "consequenc
 def to_datatree(posterior: Posterior, most_cells: float = MOST_DERIVED_CELLS) -> xr.DataTree:
     """ψ, η and the pointwise log-likelihood are each left out if they have more than `most_cells` values.
 
-    Only a joint fit has a `condition` dimension. `gamma` is in the covariates' own units.
+    Only a joint fit has a `condition` dimension. `gamma` and any slopes are in the covariates' own units.
     """
     model, shape = posterior.model, posterior.stats["lp"].shape
     joint, draws = len(model.conditions) > 1, len(posterior.params["alpha"])
     alternatives = pd.Index(np.concatenate([c.alternatives for c in model.conditions])).unique()
-    first_rule, first_params = posterior.by_condition()[0]
-    values = posterior.params | {"upsilon": first_rule.utilities(first_params)}
-    if regression := model.spec.regression:
-        values["gamma"] = values["gamma"] @ regression.to_user_units.T
+    own_utilities = any(each.name in model.spec.regressed for each in model.spec.traits)
+    curves = posterior.by_condition()[: None if own_utilities else 1]
+    upsilon = np.stack([rule.utilities(params) for rule, params in curves], axis=1)
+    values = posterior.params | {"upsilon": upsilon if own_utilities else upsilon[:, 0]}
+    values |= {name: values[name] @ change.T for name, change in _to_user_units(model).items()}
     cells = draws * len(model.conditions) * len(alternatives)
     for name, derive, depth in (("eta", "eta", ()), ("psi", "beliefs", (model.spec.consequences,))):
         if cells * np.prod(depth) <= most_cells:
@@ -43,7 +44,7 @@ def to_datatree(posterior: Posterior, most_cells: float = MOST_DERIVED_CELLS) ->
     for name, rows in values.items():
         declared = model.parameters.get(name)
         dims = declared.dims if declared else _DERIVED_DIMS[name]
-        if declared.per_condition if declared else name != "upsilon":
+        if declared.per_condition if declared else name != "upsilon" or own_utilities:
             rows, dims = (rows, ("condition", *dims)) if joint else (rows[:, 0], dims)
         variables[name] = ((*_SAMPLE, *dims), by_chain(rows))
     sample = {"chain": np.arange(shape[0]), "draw": np.arange(shape[1])}
@@ -87,6 +88,10 @@ def _coordinates(model: Model, alternatives: pd.Index) -> dict[str, np.ndarray]:
         "trait": list(model.subject_scales),
         "subject": model.subjects,
     }
+    for name, slopes in spec.slopes.items():
+        terms = spec.regressed[name].terms[1:]
+        entries = range(1, model.shape(slopes)[0] // len(terms) + 1)
+        labels[slopes.dims[0]] = [f"{x}, contrast {k}" if entries[1:] else x for x in terms for k in entries]
     numbered = {dim: np.arange(1, size + 1) for dim, size in model.sizes.items()}
     named = {dim: np.array(texts, dtype=object) for dim, texts in labels.items()}
     return numbered | named | ({} if prizes is None else {"consequence": prizes})
@@ -99,6 +104,15 @@ def params_of(tree: xr.DataTree, model: Model, names: list[str]) -> Params:
         values = tree["posterior"][name].to_numpy()
         rows = values.reshape(-1, *values.shape[2:])
         params[name] = rows.reshape(len(rows), *model.shape(model.parameters[name]))
-    if regression := model.spec.regression:
-        params["gamma"] = np.linalg.solve(regression.to_user_units, params["gamma"].T).T
-    return params
+    changes = _to_user_units(model).items()
+    return params | {name: np.linalg.solve(change, params[name].T).T for name, change in changes}
+
+
+def _to_user_units(model: Model) -> dict[str, np.ndarray]:
+    """A matrix for each parameter that holds coefficients."""
+    spec = model.spec
+    changes = {"gamma": spec.regression.to_user_units} if spec.regression else {}
+    for name, slopes in spec.slopes.items():
+        of_terms = spec.regressed[name].to_user_units[1:, 1:]
+        changes[slopes.name] = np.kron(of_terms, np.eye(model.shape(slopes)[0] // len(of_terms)))
+    return changes

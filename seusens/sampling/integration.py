@@ -8,6 +8,7 @@ import numpy as np
 from seusens.model.model import Model
 from seusens.model.population import adaptation
 from seusens.model.population.accuracy import JUDGED, errors_of
+from seusens.model.population.means import places_of_means
 from seusens.model.population.program import PopulationProgram
 from seusens.sampling.diagnostics import Integration, Mixing, Standard
 from seusens.sampling.effort import Effort, options_in
@@ -18,6 +19,7 @@ _ADAPTING, _FINAL = 128, 256
 # Of those, for Stan. The answers say less of the adjustments, whose population then ranges more widely.
 _KEPT_IN_ALL, _KEPT_IF_ADJUSTED, _FEWEST_KEPT, _MOST_KEPT_IN_ALL = 2_000, 5_000, 16, 50_000
 _ATTEMPTS = 6
+_GUESSES = 8  # for each mean and sd, to fit the correction at
 _MOST_POINTS, _MOST_WORK = 8 * _FINAL, 6e7  # past which they grow no more. The work is points times options
 _WARMUP = 60  # only the step size adapts
 _STEP = 1 / 4  # of a first attempt, for the meter
@@ -49,7 +51,8 @@ def integrations(model: Model, runs: Runs, effort: Effort) -> Iterator[tuple[Sam
         with runs.computing():
             if fresh := draw_more or keep_more:
                 few = points.in_order(proposal.weakest).resampled(proposal.reference, kept, rng)
-            guessed = rng.multivariate_normal(proposal.population, proposal.covariance, JUDGED // 2)
+            guesses = max(JUDGED // 2, _GUESSES * len(proposal.population))
+            guessed = rng.multivariate_normal(proposal.population, proposal.covariance, guesses)
             program = PopulationProgram(model, proposal, points, few, np.vstack([guessed, *seen[-2:]]))
         sampled = runs.sample(program, effort, _STEP)
         population = sampled.values["population"]
@@ -67,7 +70,7 @@ def integrations(model: Model, runs: Runs, effort: Effort) -> Iterator[tuple[Sam
         with runs.computing(_STEP / 2):
             resolved = program.finely_resolved(population)
             effects, effective = points.subject_effects(proposal.reference, kept, resolved, rng)
-            effects *= np.exp(np.split(population - resolved, 2, axis=1)[1])[:, None]  # to the sds drawn
+            effects *= np.exp((population - resolved)[:, None, -effects.shape[2] :])  # to the sds drawn
         integration = _judged(model, errors.total, 2 * count)
         sampled = _with_subjects(sampled, effects, np.minimum(effective, distinct), integration)
         yield sampled, far_off
@@ -98,8 +101,9 @@ def _with_subjects(
 
 
 def _judged(model: Model, errors: np.ndarray, points: int) -> Integration:
-    by_name = {parameter.name: errors[columns] for parameter, columns in model.effect_columns.items()}
-    by_name["subject_sd"] = errors[len(errors) // 2 : -1]
+    by_name = {parameter.name: errors[places] for parameter, places in places_of_means(model).items()}
+    by_name = {"alpha": by_name.get("gamma", errors[:1])} | by_name
+    by_name["subject_sd"] = errors[-1 - model.sizes["trait"] : -1]
     return Integration(
         points, {name: float(each.max(initial=0)) for name, each in by_name.items()}, float(errors[-1])
     )

@@ -38,6 +38,11 @@ class Posterior:
     def chains(self) -> int:
         return len(self.stats["lp"])
 
+    def problems(self, name: str) -> list[str]:
+        """Why this parameter, or the formula that moves it, is unreliable."""
+        slopes = self.model.spec.slopes.get(name)
+        return self.diagnostics.problems(name) + (self.diagnostics.problems(slopes.name) if slopes else [])
+
     def by_condition(self) -> list[tuple[Rule, Params]]:
         return [(rule, self.model.for_condition(self.params, i)) for i, rule in enumerate(self.model.rules)]
 

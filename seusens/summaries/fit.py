@@ -169,13 +169,18 @@ class Contrast(Interval):
 class Coefficient(Contrast):
     term: str
     direction: Direction
+    prize: NotRequired[float]  # for ordered utilities, the one at which the curve bends
 
 
 class RegressionSummary(TypedDict):
     formula: str
     reliable: bool
     coefficients: list[Coefficient]
-    sigma: Estimate
+    sigma: NotRequired[Estimate]
+    # Version 0.1.0 had none of these.
+    model: NotRequired[str]
+    link: NotRequired[str]
+    references: NotRequired[dict[str, str]]
 
 
 class Pair(TypedDict):
@@ -220,7 +225,8 @@ class ModelSummary(TypedDict):
     adjustments: list[str]
     subjects: bool
     adjustments_vary: NotRequired[bool]
-    formula: str | None
+    formula: str | None  # α's
+    formulas: NotRequired[dict[str, str]]  # every one, by its parameter
 
 
 class Finding(TypedDict):
@@ -253,6 +259,7 @@ class PlanSummary(Differences):
     passed: bool
     conditions: list[Condition]
     trend: NotRequired[Trend]
+    regressions: NotRequired[dict[str, RegressionSummary]]
     score_trends: NotRequired[dict[ScoreName, ScoreTrend]]
     standard: NotRequired[str]
     findings: list[Finding]

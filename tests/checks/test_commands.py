@@ -125,7 +125,7 @@ def test_a_workflow_gives_flags_and_the_command_line_wins(tmp_path):
 
 
 def kind(spec):
-    return replace(spec, regression=spec.regression is not None)
+    return replace(spec, regression=spec.regression is not None, regressions=tuple(spec.regressed))
 
 
 def test_sbc_all_has_every_kind_of_model(monkeypatch, tmp_path):

@@ -11,7 +11,7 @@ import seusens
 from seusens.model.options import ModelOptions
 from seusens.model.plan import plan_models
 from seusens.model.population import adaptation
-from seusens.model.population.points import Points, log_likelihoods
+from seusens.model.population.points import log_likelihoods
 from seusens.model.stan.program import Program
 from seusens.sampling import integration
 from seusens.sampling import posterior as sampling
@@ -21,7 +21,7 @@ from seusens.sampling.integration import integrations
 from seusens.sampling.posterior import sample_posterior
 from seusens.sampling.runs import Runs
 from tests.summary_types import assert_typed
-from tests.zoo import design, zoo_model
+from tests.zoo import answered, design, zoo_model
 
 STANLI = get_engine("stanli")
 
@@ -39,7 +39,14 @@ def study(log_alphas, problems=12, repeats=2, adjust=False, utility="crra", **st
     return model.simulate(truth, rng)
 
 
+def two_arms():
+    dataset = design("lotteries", subjects=8, conditions=2, between=True, problems=20)
+    options = ModelOptions(formula=["dose + age", "rho ~ dose + age"], adjust=False)
+    return answered(plan_models(dataset, options)[0].plain[0], 0, alpha=[10, 20], rho_slopes=0.2)[1]
+
+
 STUDIES = {
+    "formulas": two_arms,
     "an sd near 0": lambda: study([2.5] * 20),
     "five subjects": lambda: study(np.linspace(1.5, 3.5, 5)),
     "three choices each": lambda: study(np.linspace(1.5, 3.5, 30), problems=3, repeats=1),
@@ -120,7 +127,7 @@ def poor_weights(monkeypatch):
     def spoilt(model, proposal, count, rng):
         proposal, points, worth = final_points(model, proposal, count, rng)
         noise = rng.normal(0, 6, points.log_weights.shape)
-        return proposal, Points(points.values, points.log_weights + noise), worth
+        return proposal, replace(points, log_weights=points.log_weights + noise), worth
 
     monkeypatch.setattr(adaptation, "final_points", spoilt)
     monkeypatch.setattr(sampling, "_FEW_OPTIONS", 0)

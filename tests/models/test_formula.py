@@ -1,5 +1,6 @@
 import builtins
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,14 +10,17 @@ from formulaic import Formula
 from seusens import InputError
 from seusens.arithmetic import parse
 from seusens.model.formula import design_matrix, formula_columns
-from seusens.model.priors import LogNormal
-from seusens.model.regression import regression_on
+from seusens.model.model import Model
+from seusens.model.regression import regression_of
+from seusens.model.spec import Spec
 from tests.fuzzing import fuzz
+from tests.zoo import design
 
 CONDITIONS = pd.DataFrame(
     itertools.product([2.0, 0.5, 1.0, 3.0], ["small", "gpt", "big"], [0.9, 0.1], ["small", "gpt", "big"]),
     columns=["t", "m", "top p", "judge"],
 )
+ANY = design("features").conditions[0]
 ALLOWED = [
     "t * m",
     "m:t + `top p`",
@@ -43,7 +47,8 @@ ALLOWED = [
 
 
 def fitted(formula):
-    return regression_on(formula, CONDITIONS, LogNormal(0, 1), published=True)
+    conditions = tuple(replace(ANY, covariates=row) for row in CONDITIONS.to_dict("records"))
+    return regression_of("alpha", formula, Model(Spec(), conditions), None, published=True)
 
 
 @pytest.mark.parametrize("formula", ALLOWED)

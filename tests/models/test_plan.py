@@ -137,10 +137,10 @@ def test_a_covariates_units_do_not_move_its_prior():
         ("lotteries", {"utility": "ordered", "loss_aversion": True}, "free already"),
         ("lotteries", {"formula": "dose + I(2 * dose)"}, "cannot tell"),
         ("lotteries", {"formula": "log(dose)"}, "not a finite number"),
-        ("lotteries", {"formula": "age"}, "`by` must name it"),
+        ("lotteries", {"formula": "height"}, "`by` must name it"),
         ("lotteries", {"formula": "dose + open('x')"}, "allows arithmetic"),
         ("lotteries", {"adjust": "lapse,ambiguity"}, "bounds on the probabilities"),
-        ("lotteries", {"formula": "y ~ dose"}, "right-hand side"),
+        ("lotteries", {"formula": "y ~ dose"}, "on its left"),
     ],
 )
 def test_options_that_do_not_fit_are_refused_by_name(beliefs, options, message):

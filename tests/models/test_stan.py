@@ -42,7 +42,9 @@ def test_log_density_is_the_numpy_models_from_tiny_to_huge_alpha(name):
     assert np.ptp(differences) < 1e-5
 
 
-@pytest.mark.parametrize("name", ["m_0", "saturated", "solved", "solved, raw", "h_m01_size", "everything"])
+@pytest.mark.parametrize(
+    "name", ["m_0", "saturated", "solved", "solved, raw", "h_m01_size", "everything", "formulas, between"]
+)
 def test_log_jacobian_is_that_of_the_change_of_variables(name):
     """By finite differences, since the NumPy check takes Stan's word for it."""
     program = Program(answered(zoo_model(name), 1, alpha=25)[1])
@@ -54,6 +56,8 @@ def test_log_jacobian_is_that_of_the_change_of_variables(name):
         values = evaluate(stan, point)[2]
         if "delta" in values:
             values["delta"] = point[1 : values["delta"].size]
+        if program.data.get("G") and not program.data["scattered"]:
+            del values["log_alpha"]  # which its coefficients fix
         kept = ("log_alpha", "delta", "z", "subject_effect")
         return np.concatenate([values[key].ravel() for key in kept if key in values]), values["log_jacobian"][
             0

@@ -81,10 +81,10 @@ def _with_hierarchy(
     model: Model, truth: Params, stated: Mapping[str, Sequence[float]], rng: np.random.Generator
 ) -> Params:
     """Draw again whatever hangs on a stated parameter, and forget whatever a stated one overrides."""
-    if (regression := model.spec.regression) and "alpha" in stated:
+    if model.spec.regression and "alpha" in stated:
         truth = {name: x for name, x in truth.items() if name not in ("gamma", "sigma")}
-    elif regression:
-        truth["alpha"] = rng.lognormal(truth["gamma"] @ regression.matrix.T, truth["sigma"][:, None])
+    elif model.spec.regression:
+        truth["alpha"] = model.draw_alpha(truth, rng)
     if "subject_effect" in stated:
         truth.pop("subject_sd", None)
     return truth

@@ -38,6 +38,8 @@ class RandomDesign(BaseModel):
     repeats: int = Field(1, ge=1)
     subjects: int = Field(1, ge=1)
     conditions: dict[str, list[int | float | str]] = {}
+    between: bool = False  # each condition has its own subjects
+    covariates: tuple[str, ...] = ()  # of subjects, each drawn from a standard normal
     seed: int = Field(0, ge=0)
 
     @model_validator(mode="after")
@@ -51,6 +53,10 @@ class RandomDesign(BaseModel):
             raise ValueError("prizes must be two or more different amounts")
         if self.prizes is not None and self.beliefs == "features":
             raise ValueError("prizes need beliefs to be lotteries, bounds or mixed")
+        if (self.between or self.covariates) and self.subjects < 2:
+            raise ValueError("between and covariates need two or more subjects")
+        if len({*self.covariates, *self.conditions}) < len(self.covariates) + len(self.conditions):
+            raise ValueError("each covariate needs a name of its own")
         for name, levels in self.conditions.items():
             if name.casefold() in ("subject", "trial", "problem", "alternative", "position", "chosen"):
                 raise ValueError(f"{name!r} cannot name a condition")
@@ -84,7 +90,9 @@ class RandomDesign(BaseModel):
             by=list(self.conditions),
             require_answers=False,
         )
-        return replace(dataset, sources=(), notes=())
+        subjects, names = dataset.conditions[0].subjects, list(self.covariates)
+        covariates = pd.DataFrame(rng.normal(size=(len(subjects), len(names))), subjects, names)
+        return replace(dataset, sources=(), notes=(), subject_covariates=covariates if names else None)
 
     def _names(self, pool: str) -> np.ndarray:
         return np.array([f"{pool}{r + 1:0{len(str(self.alternatives))}}" for r in range(self.alternatives)])
@@ -125,11 +133,15 @@ class RandomDesign(BaseModel):
         position = np.concatenate([np.arange(len(menu)) for menu in menus])
         options, blocks = np.concatenate(menus), []
         askings = itertools.product(range(self.subjects), range(self.repeats))
-        for levels, (subject, repeat) in itertools.product(
-            itertools.product(*self.conditions.values()), askings
+        for (cell, levels), (subject, repeat) in itertools.product(
+            enumerate(itertools.product(*self.conditions.values())), askings
         ):
             columns: dict[str, Any] = dict(zip(self.conditions, levels, strict=True))
-            columns |= {"subject": f"s{subject + 1}"} if self.subjects > 1 else {}
+            columns |= (
+                {"subject": f"s{self.between * cell * self.subjects + subject + 1}"}
+                if self.subjects > 1
+                else {}
+            )
             columns |= {
                 "trial": repeat * len(menus) + problem + 1,
                 "problem": problem + 1,

@@ -43,7 +43,10 @@ def simulate(asked: arguments.Simulate) -> Simulation:
     answered: list[ChoiceSet] = []
     truths = []
     # An adjustment that is stated is every subject's.
-    models = tuple(replace(each, spec=replace(each.spec, adjustments_vary=False)) for each in target.models)
+    models = tuple(
+        replace(each, spec=replace(each.spec, adjustments_vary=each.spec.adjusts_by_covariates))
+        for each in target.models
+    )
     for model, truth in zip(models, known_parameters(models, stated, rng), strict=True):
         answered += model.simulate(truth, rng).conditions
         truths += [_truth(rule, model.for_condition(truth, i)) for i, rule in enumerate(model.rules)]

@@ -47,10 +47,13 @@ class Target:
         parts = [
             _BELIEFS[spec.beliefs],
             f"{spec.utility} utilities" + " with loss aversion" * spec.loss_aversion,
-            f"α ~ {spec.alpha_prior}" + " at the intercept" * bool(spec.regression),
+            f"α ~ {spec.alpha_prior}" + " at the intercept" * ("alpha" in spec.formulas),
             *([f"terms for {', '.join(spec.adjustments)}"] if spec.adjustments else []),
             *(["subjects partially pooled"] if spec.subjects else []),
-            *([f"log α regressed on {spec.regression.formula.replace('`', '')}"] if spec.regression else []),
+            *(
+                f"{'log α' if name == 'alpha' else name} regressed on {formula.replace('`', '')}"
+                for name, formula in spec.formulas.items()
+            ),
         ]
         sizes = (
             counted(n, what[:-1])

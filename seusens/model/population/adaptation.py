@@ -7,7 +7,14 @@ from scipy.special import ndtri
 from scipy.stats import qmc
 
 from seusens.model.model import Model
-from seusens.model.population.points import Points, effective, log_likelihoods, log_prior, normalised
+from seusens.model.population.means import (
+    design_of,
+    log_prior,
+    means_and_log_sds,
+    parameter_of_means,
+    places_of_means,
+)
+from seusens.model.population.points import Points, effective, log_likelihoods, normalised
 
 _GUARDS = 1 / 8  # of the points come from the population, so that no weight can be huge
 _TAILS, _TAIL_WIDTH = 1 / 4, 1.7  # and these from a wider normal, for curved and skewed posteriors
@@ -24,19 +31,22 @@ class Proposal:
     covariance: np.ndarray  # of that posterior, by Laplace's approximation
     means: np.ndarray  # (subjects, parameters)
     factors: np.ndarray  # (subjects, parameters, parameters), of each subject's covariance
+    design: np.ndarray
 
     @property
     def reference(self) -> np.ndarray:
         """A population wide enough to cover every one that the posterior allows."""
-        mean, log_sd = np.split(self.population, 2)
-        of_mean, of_log_sd = np.split(np.diag(self.covariance), 2)
-        return np.append(mean, np.log(np.exp(2 * log_sd + 2 * np.sqrt(of_log_sd)) + 2 * of_mean) / 2)
+        means, log_sd = means_and_log_sds(self.population, self.design)
+        count = len(means)
+        of_mean = (self.design @ self.covariance[:count, :count] * self.design).sum(axis=2).mean(axis=0)
+        of_log_sd = np.diag(self.covariance)[count:]
+        return np.append(means, np.log(np.exp(2 * log_sd + 2 * np.sqrt(of_log_sd)) + 2 * of_mean) / 2)
 
     @property
     def weakest(self) -> int:
         """The parameter in which a subject's points are spread most widely, for the population's own sd."""
         own = np.sqrt((self.factors**2).sum(axis=2)).mean(axis=0)
-        return int(np.argmax(own / np.exp(np.split(self.population, 2)[1])))
+        return int(np.argmax(own / np.exp(self.population[-len(own) :])))
 
     def draw(
         self, model: Model, who: np.ndarray, count: int, rng: np.random.Generator, sets: int = 1
@@ -44,7 +54,8 @@ class Proposal:
         """Independent sets of `count` Sobol points, end to end, each shifted at random for each subject."""
         means, factors = self.means[who], self.factors[who]
         subjects, size = means.shape
-        mean, log_sd = np.split(self.reference, 2)
+        of_all, log_sd = means_and_log_sds(self.reference, self.design)
+        mean = (self.design[who] @ of_all)[:, None]
         sd, share = _WIDER * np.exp(log_sd), np.tile(np.arange(count) / count, sets)
         uniform = [
             qmc.Sobol(size, seed=rng).random(count) + rng.random((subjects, 1, size)) for _ in range(sets)
@@ -62,18 +73,20 @@ class Proposal:
                 np.log(_GUARDS / sd.prod()) - (((values - mean) / sd) ** 2).sum(axis=2) / 2,
             ]
         )
-        return Points(values, log_likelihoods(model, who, values) - log_density)
+        return Points(values, log_likelihoods(model, who, values) - log_density, self.design[who])
 
 
 def first_proposal(model: Model, rng: np.random.Generator) -> Proposal:
     """From the priors alone."""
     drawn = {name: prior.draw(rng, (400, *shape)) for name, (prior, shape) in model.priors.items()}
-    free = np.column_stack([x.support.free(drawn[x.name]).reshape(400, -1) for x in model.effect_columns])
-    log_sd, subjects = np.log(model.subject_sd_prior.modes), len(model.subjects)
-    mean, spread = np.median(free, axis=0), np.hypot(free.std(axis=0), np.exp(log_sd))
-    covariance = np.diag(np.append(free.var(axis=0) / 2, np.full(len(mean), 0.2)))
-    factors = np.tile(np.diag(spread), (subjects, 1, 1))
-    return Proposal(np.append(mean, log_sd), covariance, np.tile(mean, (subjects, 1)), factors)
+    if regression := model.spec.regression:
+        drawn["gamma"] = rng.normal(regression.mean, regression.scale, (400, len(regression.mean)))
+    free = np.column_stack([x.support.free(drawn[x.name]).reshape(400, -1) for x in places_of_means(model)])
+    design, log_sd = design_of(model), np.log(model.subject_sd_prior.modes)
+    means, spread = np.median(free, axis=0), np.sqrt(design**2 @ free.var(axis=0) + np.exp(2 * log_sd))
+    covariance = np.diag(np.append(free.var(axis=0) / 2, np.full(len(log_sd), 0.2)))
+    factors = spread[..., None] * np.eye(len(log_sd))
+    return Proposal(np.append(means, log_sd), covariance, design @ means, factors, design)
 
 
 def adapted(model: Model, proposal: Proposal, count: int, rng: np.random.Generator) -> Proposal:
@@ -105,7 +118,7 @@ def final_points(
     if len(poor := np.sort(worst[worth[worst] < count * _POOR])):
         more = proposal.draw(model, poor, _MORE * count, rng, sets=2)
         thinned = [half.in_order(proposal.weakest).resampled(reference, count, rng) for half in more.halves]
-        points = Points(points.values.copy(), points.log_weights.copy())
+        points = Points(points.values.copy(), points.log_weights.copy(), points.design)
         points.values[poor] = np.hstack([half.values for half in thinned])
         points.log_weights[poor] = np.hstack([half.log_weights for half in thinned])
         worth[poor] = effective(more.weights(reference))
@@ -135,10 +148,10 @@ def refitted(model: Model, proposal: Proposal, points: Points) -> tuple[Proposal
 
 def _mode(model: Model, points: Points, population: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Newton's method, in short steps, as the points say little of populations far from their own."""
-    size = len(population) // 2
+    size, moved = points.design.shape[1], parameter_of_means(points.design)
     for _ in range(_NEWTON_STEPS):
         gradient, curvature = _derivatives(model, points, population)
-        unit = np.append(np.exp(population[size:]), np.full(size, 0.5))
+        unit = np.append(np.exp(population[-size:])[moved], np.full(size, 0.5))
         strengths, axes = np.linalg.eigh(curvature * np.outer(unit, unit))
         covariance = (axes / np.maximum(np.abs(strengths), 0.3)) @ axes.T * np.outer(unit, unit)
         step = covariance @ gradient
@@ -150,19 +163,21 @@ def _mode(model: Model, points: Points, population: np.ndarray) -> tuple[np.ndar
 
 def _derivatives(model: Model, points: Points, population: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The gradient of the log posterior, and minus its Hessian, by Louis's identity for the likelihood."""
-    size, sd = len(population) // 2, np.exp(np.split(population, 2)[1])
+    subjects, size, count = points.design.shape
     weights, scores = points.weights(population), points.scores(population)
     own = np.einsum("sn,snd->sd", weights, scores)
-    gradient, subjects = own.sum(axis=0), len(own)
-    flat = scores.reshape(-1, 2 * size)
-    missing = (flat * weights.reshape(-1, 1)).T @ flat - own.T @ own
-    cross = np.diag(2 * gradient[:size])
-    complete = np.block(
-        [[np.diag(subjects / sd**2), cross], [cross, np.diag(2 * (gradient[size:] + subjects))]]
-    )
+    missing = (scores * weights[..., None]).mT @ scores - own[..., None] * own[:, None]
+    complete, means, sds = np.zeros_like(missing), np.arange(size), size + np.arange(size)
+    complete[:, means, means], complete[:, sds, sds] = np.exp(-2 * population[count:]), 2 * (own[:, sds] + 1)
+    complete[:, means, sds] = complete[:, sds, means] = 2 * own[:, means]
+    # From each subject's own means and log sds to the population's.
+    chain = np.zeros((subjects, 2 * size, count + size))
+    chain[:, :size, :count], chain[:, size:, count:] = points.design, np.eye(size)
+    gradient = np.einsum("sd,sdp->p", own, chain)
+    curvature = (chain.mT @ (complete - missing) @ chain).sum(axis=0)
 
-    nudges = _NUDGE * np.eye(2 * size)
+    nudges = _NUDGE * np.eye(len(population))
     here, *around = log_prior(model, np.vstack([population, population + nudges, population - nudges]))
     above, below = np.split(np.array(around), 2)
     bend = np.maximum((2 * here - above - below) / _NUDGE**2, 0)
-    return gradient + (above - below) / (2 * _NUDGE), complete - missing + np.diag(bend)
+    return gradient + (above - below) / (2 * _NUDGE), curvature + np.diag(bend)

@@ -7,9 +7,16 @@ import numpy as np
 from seusens.model.model import Model
 from seusens.model.parameters import Params
 from seusens.model.population.adaptation import Proposal
-from seusens.model.population.points import Points, log_prior, params_at
+from seusens.model.population.means import (
+    log_prior,
+    means_and_log_sds,
+    parameter_of_means,
+    params_at,
+    places_of_means,
+)
+from seusens.model.population.points import Points
 from seusens.model.population.resolution import SHARPNESS, Resolution
-from seusens.model.stan.data import declaration
+from seusens.model.stan.data import declaration, gamma_prior
 from seusens.model.stan.source import population_source
 
 _REACH = 3  # posterior sds, beyond which the correction levels off
@@ -27,11 +34,13 @@ class PopulationProgram:
         What it misses of their likelihood is fitted as a smooth correction, at the `likely` populations.
         """
         self.model, self.source, self._kept = model, population_source(model.spec), kept
-        mean, log_sd = np.split(proposal.reference, 2)
-        standard = (kept.values.swapaxes(0, 1).reshape(-1, len(mean)) - mean) / np.exp(log_sd)
+        design = kept.design
+        mean, log_sd = means_and_log_sds(proposal.reference, design)
+        standard = (kept.values - (design @ mean)[:, None]) / np.exp(log_sd)
+        moments = np.concatenate([standard @ design, standard**2], axis=2).swapaxes(0, 1)
         subjects, count, size = kept.values.shape
-        self._resolved = Resolution.of(model, proposal.reference, count)
-        self.finely_resolved = Resolution.of(model, proposal.reference, points.values.shape[1])
+        self._resolved = Resolution.of(model, proposal.reference, design, count)
+        self.finely_resolved = Resolution.of(model, proposal.reference, design, points.values.shape[1])
         self._centre, self._reach = likely.mean(axis=0), _REACH * likely.std(axis=0)
         missed, terms = (
             points.estimates(self.finely_resolved(likely))[0] - self._of_kept(likely),
@@ -39,12 +48,15 @@ class PopulationProgram:
         )
         missed = np.clip(missed - np.median(missed), -_WILD, _WILD)
         self._correction = np.linalg.lstsq(terms - terms.mean(axis=0), missed)[0]
-        self.inv_metric = np.ones(2 * size)
+        self.inv_metric = np.ones(len(mean) + size)
         self.data: dict[str, Any] = {
             "D": size,
             "P": subjects,
             "M": count,
-            "moments": np.hstack([standard, standard**2]),
+            "N": len(mean),
+            "moved": parameter_of_means(design) + 1,
+            "overlap": (design.mT @ design).mean(axis=0),
+            "moments": moments.reshape(subjects * count, -1),
             "correction": self._correction,
             "finest": self._resolved.finest,
             "lowest": self._resolved.lowest,
@@ -57,8 +69,9 @@ class PopulationProgram:
             "reach": self._reach,
             "axes": np.linalg.cholesky(np.cov(likely.T)),
         }
-        for parameter, columns in model.effect_columns.items():
-            self.data |= declaration(model, parameter, columns)
+        self.data |= gamma_prior(model.spec.regression)
+        for parameter, places in places_of_means(model).items():
+            self.data |= declaration(model, parameter, places.tolist()) if parameter.prior else {}
 
     def _of_kept(self, population: np.ndarray) -> np.ndarray:
         return self._kept.log_marginals(self._resolved(population)).sum(axis=0)

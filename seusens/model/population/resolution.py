@@ -6,6 +6,7 @@ import numpy as np
 
 from seusens.model import supports
 from seusens.model.model import Model
+from seusens.model.population.means import means_and_log_sds, parameter_of_means, places_of_means
 
 _BANDWIDTH = 0.7  # the floor under an sd, in reference sds, if there were one point
 _DEPTH = 0.25  # and how far below the reference's mean lies the floor under a rate, at least
@@ -25,18 +26,23 @@ class Resolution:
     reference: np.ndarray
     finest: float  # under each sd
     lowest: np.ndarray  # under each mean
+    units: np.ndarray  # of each mean: the reference's sd of what it moves
 
     @classmethod
-    def of(cls, model: Model, reference: np.ndarray, count: int) -> "Resolution":
-        rates = [each.support == supports.RATE for each, at in model.effect_columns.items() for _ in at]
-        finest = _BANDWIDTH * count ** (-1 / (len(rates) + 2))
+    def of(cls, model: Model, reference: np.ndarray, design: np.ndarray, count: int) -> "Resolution":
+        rates = [each.support == supports.RATE for each, at in places_of_means(model).items() for _ in at]
+        mean, log_sd = means_and_log_sds(reference, design)
+        finest = _BANDWIDTH * count ** (-1 / (len(log_sd) + 2))
+        units = np.exp(log_sd)[parameter_of_means(design)]
         # Only a rate too low to touch one answer of the study leaves the likelihood flat.
-        mean, log_sd = np.split(reference, 2)
-        negligible = (-np.log(model.conditions[0].n_choices) - mean) / np.exp(log_sd)
-        return cls(reference, finest, np.where(rates, np.clip(negligible, _NONE, -_DEPTH / finest), _NONE))
+        negligible = (-np.log(sum(choices.n_choices for choices in model.conditions)) - mean) / units
+        lowest = np.where(rates, np.clip(negligible, _NONE, -_DEPTH / finest), _NONE)
+        return cls(reference, finest, lowest, units)
 
     def __call__(self, population: np.ndarray) -> np.ndarray:
-        (mean, log_sd), (means, log_sds) = np.split(self.reference, 2), np.split(population, 2, axis=1)
-        shift = np.logaddexp(SHARPNESS * (means - mean) / np.exp(log_sd), SHARPNESS * self.lowest) / SHARPNESS
+        (mean, log_sd), (means, log_sds) = (
+            np.split(x, [len(self.units)], axis=-1) for x in (self.reference, population)
+        )
+        shift = np.logaddexp(SHARPNESS * (means - mean) / self.units, SHARPNESS * self.lowest) / SHARPNESS
         log_sds = np.logaddexp(4 * log_sds, 4 * (log_sd + np.log(self.finest))) / 4
-        return np.hstack([mean + shift * np.exp(log_sd), log_sds])
+        return np.hstack([mean + shift * self.units, log_sds])

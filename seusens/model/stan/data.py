@@ -10,6 +10,7 @@ from seusens.model.model import Model
 from seusens.model.parameters import SIGMA_PRIOR, Parameter
 from seusens.model.parts.part import Part
 from seusens.model.priors import stan_prior
+from seusens.model.spec import Regression
 from seusens.model.stan.belief_pilot import LINK_BEND, LINK_SLOPE
 from seusens.model.stan.layout import Layout, plain_menus
 from seusens.model.stan.pilot import Pilot
@@ -27,29 +28,47 @@ def m_0_data(model: Model, layout: Layout, pilot: Pilot) -> Data:
 def family_data(model: Model, layout: Layout, pilot: Pilot) -> Data:
     data = _shared(model, pilot)
     data |= layout.answers.data if by_answer(model.spec) else plain_menus(layout)
-    data |= _sensitivity(model, layout) | _regression(model, pilot) | _subjects(model, pilot)
+    data |= _sensitivity(model, layout) | _regression(model, layout, pilot) | _subjects(model, layout, pilot)
     data |= _inferred_items(model, layout, pilot, data["R"]) | _stated_items(model, layout)
     data |= {"U": len(pilot.traits), "prize": layout.prizes}
     for parameter in model.spec.parameters_of(Part):
         columns = model.spec.traits.get(parameter, model.effect_columns.get(parameter))
         data |= declaration(model, parameter, columns)
+        if parameter.name in model.spec.regressed:
+            data |= _formula(model, layout, pilot, parameter)
     for part in model.spec.parts:
         data |= part.stan_data(model, layout)
     return data
 
 
-def free_shape(model: Model, parameter: Parameter) -> tuple[int, ...]:
-    """Of one draw, on the unbounded scale."""
-    shape = model.shape(parameter)
-    return (*shape[:-1], shape[-1] - parameter.support.lost) if shape else ()
-
-
 def declaration(model: Model, parameter: Parameter, columns: list[int] | None) -> Data:
     """What source.py declares for it. `columns` are its places among the traits, or the subjects' effects."""
-    name, size = parameter.name, int(np.prod(free_shape(model, parameter)))
+    name, size = parameter.name, int(np.prod(model.free_shape(parameter)))
     given = stan_prior(parameter.prior, size)[1]
     places = {} if columns is None else {f"{name}_at": np.array(columns, int) + 1}
-    return {f"{name}_size": size, f"{name}_given": len(given), f"{name}_prior": given, **places}
+    entries = size // len(model.conditions) if parameter.per_condition else size
+    sizes = {f"{name}_size": size, f"{name}_entries": entries, f"{name}_given": len(given)}
+    return {**sizes, f"{name}_prior": given, **places}
+
+
+def _formula(model: Model, layout: Layout, pilot: Pilot, parameter: Parameter) -> Data:
+    """What source.py declares for a parameter's slopes."""
+    name, spec = parameter.name, model.spec
+    regression, of_choosers = spec.regressed[name], parameter in spec.traits or spec.adjustments_vary
+    return declaration(model, spec.slopes[name], None) | {
+        f"{name}_terms": len(regression.terms) - 1,
+        f"{name}_X": (regression.rows(*layout.choosers) if of_choosers else regression.matrix)[:, 1:],
+        f"{name}_subject_X": (pilot.subject_share @ regression.matrix + _mean_departures(regression, pilot))[
+            :, 1:
+        ],
+    }
+
+
+def _mean_departures(regression: Regression, pilot: Pilot) -> np.ndarray:
+    """(subjects, terms), over the conditions that each one's choices are in."""
+    if regression.departures is None:
+        return np.zeros((len(pilot.subject_share), len(regression.terms)))
+    return np.einsum("sc,cst->st", pilot.subject_share, regression.departures)
 
 
 def _padded(blocks: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
@@ -101,28 +120,44 @@ def _sensitivity(model: Model, layout: Layout) -> Data:
         "A": len(first),
         "item_alpha": group + 1,
         "alpha_condition": layout.condition[first] + 1,
-        "alpha_subject": layout.chooser[first] + 1,
+        "alpha_subject": layout.subject[first] + 1,
     }
 
 
-def _regression(model: Model, pilot: Pilot) -> Data:
-    regression = model.spec.regression
+def gamma_prior(regression: Regression | None) -> Data:
+    mean, scale = (regression.mean, regression.scale) if regression else (np.zeros(0), np.zeros(0))
+    return {"G": len(mean), "gamma_mean": mean, "gamma_scale": scale}
+
+
+def _regression(model: Model, layout: Layout, pilot: Pilot) -> Data:
+    regression, first = model.spec.regression, layout.sensitivities[1]
+    terms = len(regression.terms) if regression else 0
+    of_alphas = of_subjects = np.zeros((0, terms))
+    if regression and regression.departures is not None:
+        of_alphas = regression.departures[layout.condition[first], layout.subject[first]]
+        of_subjects = _mean_departures(regression, pilot)
     return {
-        "G": len(regression.terms) if regression else 0,
+        **gamma_prior(regression),
+        "scattered": int(bool(regression and regression.scatter)),
+        "by_subject": int(len(of_alphas) > 0),
+        "alpha_departure": of_alphas,
+        "subject_departure": of_subjects,
         "X": regression.matrix if regression else np.zeros((len(model.conditions), 0)),
-        "gamma_mean": regression.mean if regression else [],
-        "gamma_scale": regression.scale if regression else [],
         "sigma_scale": SIGMA_PRIOR.sd,
         "cell_guess": pilot.log_alpha,
         "cell_noise": pilot.log_alpha_sd,
     }
 
 
-def _subjects(model: Model, pilot: Pilot) -> Data:
+def _subjects(model: Model, layout: Layout, pilot: Pilot) -> Data:
+    condition, subject = layout.choosers
     return {
         "P": len(pilot.subject_share),
         "D": len(model.subject_scales),
-        "units": len(model.subjects if model.spec.adjustments_vary else model.conditions),
+        "curves": len(subject),
+        "chooser_condition": condition + 1,
+        "chooser_subject": subject + 1,
+        "units": len(subject if model.spec.adjustments_vary else model.conditions),
         "subject_share": pilot.subject_share,
         "subject_scale": list(model.subject_sd_prior.modes),
         "subject_degrees": list(model.subject_sd_prior.degrees),

@@ -37,7 +37,7 @@ class Layout:
     # (items,): inferred beliefs first, by condition and alternative; then lotteries, longest first
     condition: np.ndarray
     alternative: np.ndarray
-    chooser: np.ndarray
+    subject: np.ndarray  # 0 for all when pooled
     context: dict[str, np.ndarray]  # by the part's name
     branches: np.ndarray  # 0 where beliefs are inferred
     # a row for each merged trial of every condition
@@ -51,15 +51,39 @@ class Layout:
     def prizes(self) -> np.ndarray:
         return in_range_units(self.model.spec, self.model.rules[0].prizes)
 
+    @cached_property
+    def choosers(self) -> tuple[np.ndarray, np.ndarray]:
+        """The condition and the subject of each who has utilities of their own.
+
+        That is a subject, unless they or their adjustments can differ from one condition to the next.
+        """
+        model, spec = self.model, self.model.spec
+        if self._by_condition:
+            return model.members
+        subjects = np.arange(len(model.subjects) if spec.subjects else 1)
+        return 0 * subjects, subjects
+
+    @cached_property
+    def chooser(self) -> np.ndarray:
+        """Each item's, among `choosers`."""
+        (condition, subject), count = self.choosers, len(self.model.subjects) * self._by_condition
+        return np.searchsorted(condition * count + subject, self.condition * count + self.subject)
+
+    @property
+    def _by_condition(self) -> bool:
+        spec = self.model.spec
+        utilities_move = any(each.name in spec.regressed for each in spec.traits)
+        return bool(spec.regression) and (utilities_move or spec.adjustments_vary)
+
     @property
     def unit(self) -> np.ndarray:
-        """Whose adjustments apply to each item: its condition's, or its subject's where those vary."""
+        """Whose adjustments apply to each item: its condition's, or its chooser's where those vary."""
         return self.chooser if self.model.spec.adjustments_vary else self.condition
 
     @cached_property
     def sensitivities(self) -> tuple[np.ndarray, np.ndarray]:
         """Each item's sensitivity, among the distinct ones, and the first item of each."""
-        return group_rows(self.condition, self.chooser, self.branches > 0, *self.context.values())
+        return group_rows(self.condition, self.subject, self.branches > 0, *self.context.values())
 
     @cached_property
     def stated_branches(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -135,12 +159,12 @@ def lay_out(model: Model) -> Layout:
     order = np.lexsort((keys[1], keys[0], -branches, branches > 0))
     menus = np.full_like(alternatives, -1)
     menus[trial, slot] = np.argsort(order)[group]
-    item_condition, alternative, chooser, *contexts = (key[order] for key in keys)
+    item_condition, alternative, subject, *contexts = (key[order] for key in keys)
     return Layout(
         model,
         item_condition,
         alternative,
-        chooser,
+        subject,
         dict(zip(parts, contexts, strict=True)),
         branches[order],
         menus,

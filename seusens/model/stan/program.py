@@ -6,7 +6,7 @@ from seusens.model import supports
 from seusens.model.model import Model
 from seusens.model.parameters import Params
 from seusens.model.stan.belief_pilot import BeliefPilot
-from seusens.model.stan.data import family_data, free_shape, m_0_data
+from seusens.model.stan.data import family_data, m_0_data
 from seusens.model.stan.layout import lay_out
 from seusens.model.stan.pilot import run_pilot
 from seusens.model.stan.source import source_of
@@ -59,7 +59,7 @@ class Program:
             params |= from_traits(spec, values.get("trait", np.zeros((draws, 0))))
         for name, parameter in self.model.parameters.items():
             if f"{name}_free" in values:
-                free = values[f"{name}_free"].reshape(draws, *free_shape(self.model, parameter))
+                free = values[f"{name}_free"].reshape(draws, *self.model.free_shape(parameter))
                 params[name] = parameter.support.bound(free)
             elif name in values and name not in params:
                 params[name] = values[name].reshape(draws, *self.model.shape(parameter))
@@ -70,8 +70,7 @@ class Program:
     def log_density(self, values: Params) -> np.ndarray:
         """What Stan's lp__ must be at these draws, up to a constant, by the NumPy model."""
         params = self.params(values, None)
-        terms = [self.model.log_likelihood(params), *self.model.log_prior(params).values()]
-        terms += [each.support.log_jacobian(params[name]) for name, each in self.model.parameters.items()]
+        terms = [self.model.log_likelihood(params), self.model.unbounded_log_prior(params)]
         terms += [-(z[:, fit.basis.shape[1] :] ** 2) / 2 for z, fit in self._blocks(values)]
         return values["log_jacobian"] + sum(term.reshape(len(term), -1).sum(axis=1) for term in terms)
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from seusens.model.parameters import ALPHA, Parameter
-from seusens.model.parts.part import Part, UtilityPart
+from seusens.model.parts.part import Adjustment, Part, UtilityPart
 from seusens.model.priors import stan_prior
 from seusens.model.spec import Spec
 
@@ -34,19 +34,17 @@ def source_of(spec: Spec) -> Source:
     pieces = [likelihood]
     for part in spec.parts:
         pieces += [
-            *(
-                _declaration(part, spec.parameter(part, each), spec.adjustments_vary)
-                for each in part.parameters
-            ),
+            *(_declaration(spec, part, spec.parameter(part, each)) for each in part.parameters),
             _own(part),
         ]
-
+    pieces += [_slopes_declaration(spec, name) for name in spec.slopes]
     return Source(" + ".join(part.name for part in spec.parts), _filled(_read(STAN / "family.stan"), pieces))
 
 
 def population_source(spec: Spec) -> Source:
     """With the subjects integrated out, the parts give only their priors."""
-    pieces = [_trait_declaration(parameter) for parameter in (ALPHA, *spec.parameters_of(Part))]
+    parameters = (*[ALPHA] * (not spec.regression), *spec.parameters_of(Part), *spec.slopes.values())
+    pieces = [_trait_declaration(parameter) for parameter in parameters]
     return Source("population", _filled(_read(STAN / "population.stan"), pieces))
 
 
@@ -77,7 +75,7 @@ def _own(part: Part) -> dict[str, str]:
     return _blocks(part.stan_file or STAN / "parts" / f"{part.name}.stan")
 
 
-def _declaration(part: Part, parameter: Parameter, varies: bool) -> dict[str, str]:
+def _declaration(spec: Spec, part: Part, parameter: Parameter) -> dict[str, str]:
     """A parameter is sampled as `NAME_free`. One with no dimensions of its own is also there as `NAME`.
 
     That is a real or, for a trait, a vector over the `n` choosers. An adjustment's is a vector over the
@@ -88,17 +86,49 @@ def _declaration(part: Part, parameter: Parameter, varies: bool) -> dict[str, st
     name, bound = parameter.name, parameter.support.stan.format
     data, prior = _prior(parameter)
     declared = f"vector[{name}_size] {name}_free;\n"
-    if varies:
-        data += f"array[{name}_size] int {name}_at;\n"
-        each = f"to_vector(rep_matrix({name}_free, P) + subject_effect[:, {name}_at]')"
-        own = f"vector[{name}_size * P] {name}_own = {each};\n"
-    elif parameter.per_condition:
-        own = f"vector[{name}_size] {name}_own = {name}_free;\n"
-    else:
+    if not isinstance(part, Adjustment):
         own = f"real {name} = {bound(f'{name}_free[1]')};\n"
-    if (varies or parameter.per_condition) and not parameter.dims:
-        own += f"vector[units] {name} = {bound(f'{name}_own')};\n"
+    else:
+        data += f"int {name}_entries;\n" + f"array[{name}_entries] int {name}_at;\n" * spec.adjustments_vary
+        own = f"vector[{name}_entries * units] {name}_own = {_of_units(spec, name)};\n"
+        own += f"vector[units] {name} = {bound(f'{name}_own')};\n" * (not parameter.dims)
     return {"data": data, "parameters": declared, "priors": prior + own}
+
+
+def _of_units(spec: Spec, name: str) -> str:
+    """An adjustment's unbounded values for each unit, end to end."""
+    if name in spec.regressed:
+        level = f"rep_matrix({name}_free, units) + ({name}_X * {_slopes(name)})'"
+    elif not spec.adjustments_vary:
+        return f"{name}_free"
+    elif spec.regression:
+        level = f"to_matrix({name}_free, {name}_entries, C)[:, chooser_condition]"
+    else:
+        level = f"rep_matrix({name}_free, units)"
+    subjects = "chooser_subject" if spec.regression else ":"
+    effects = f" + subject_effect[{subjects}, {name}_at]'" * spec.adjustments_vary
+    return f"to_vector({level}{effects})"
+
+
+def _slopes(name: str) -> str:
+    """As a matrix of terms by entries."""
+    return f"(to_matrix({name}_slopes, {name}_size, {name}_terms)')"
+
+
+def _slopes_declaration(spec: Spec, name: str) -> dict[str, str]:
+    """`NAME_X` has the covariates of each chooser or unit, and `NAME_subject_X` each subject's means."""
+    slopes, is_trait = spec.slopes[name], any(each.name == name for each in spec.traits)
+    data, prior = _prior(slopes, slopes.name)
+    data += f"int {name}_terms;\nmatrix[{'curves' if is_trait else 'units'}, {name}_terms] {name}_X;\n"
+    blocks = {"data": data, "slopes": f"vector[{slopes.name}_size] {slopes.name};\n", "priors": prior}
+    if is_trait:
+        level = f"level += {name}_subject_X * {_slopes(name)}[:, t - {name}_at[1]];"
+        blocks |= {
+            "data": f"{data}matrix[P, {name}_terms] {name}_subject_X;\n",
+            "level": f"if (t > {name}_at[1] && t <= {name}_at[1] + {name}_size) {{\n  {level}\n}}\n",
+            "traits": f"traits[:, {name}_at] = traits[:, {name}_at] + {name}_X * {_slopes(name)};\n",
+        }
+    return blocks
 
 
 def _trait_declaration(parameter: Parameter) -> dict[str, str]:
@@ -113,8 +143,11 @@ def _trait_declaration(parameter: Parameter) -> dict[str, str]:
     }
 
 
-def _prior(parameter: Parameter) -> tuple[str, str]:
+def _prior(parameter: Parameter, variable: str = "") -> tuple[str, str]:
     """Its data, and its statement."""
     name = parameter.name
     data = f"int {name}_size;\nint {name}_given;\nvector[{name}_given] {name}_prior;\n"
-    return data, f"target += {stan_prior(parameter.prior, 1)[0]}({name}_free, {name}_prior);\n"
+    return (
+        data,
+        f"target += {stan_prior(parameter.prior, 1)[0]}({variable or f'{name}_free'}, {name}_prior);\n",
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from seusens.model.model import Model
 from seusens.model.parameters import SIGMA_PRIOR
 from seusens.model.parts.part import UtilityPart
-from seusens.model.stan.data import Data, free_shape
+from seusens.model.stan.data import Data
 from seusens.model.stan.pilot import Pilot
 from seusens.model.utility import from_traits
 
@@ -79,12 +79,17 @@ def family_starts(model: Model, pilot: Pilot, data: Data) -> dict[str, Start]:
     absent = Start(0, np.zeros(0))
     starts = {"cell_steps": Start(pilot.log_alpha, cell_width), "gamma": absent, "sigma": absent}
     if regression := spec.regression:
-        weighted = regression.matrix.T / (cell_width**2 + SIGMA_PRIOR.sd**2 / 2)
-        covariance = np.linalg.inv(weighted @ regression.matrix + np.diag(regression.scale**-2.0))
+        precision = 1 / (cell_width**2 + regression.scatter * SIGMA_PRIOR.sd**2 / 2)
+        weighted = regression.matrix.T * precision
+        information = weighted @ regression.matrix + np.diag(regression.scale**-2.0)
+        if regression.departures is not None:
+            departures = regression.departures[model.members]
+            information += departures.T @ departures / len(departures) * (cell_width**-2.0).sum()
+        covariance = np.linalg.inv(information)
         gamma = covariance @ (weighted @ pilot.log_alpha + regression.mean / regression.scale**2)
-        starts["cell_steps"] = Start(0, np.ones(conditions))
+        starts["cell_steps"] = Start(0, np.ones(conditions * regression.scatter))
         starts["gamma"] = Start(gamma, np.sqrt(np.diag(covariance)))
-        starts["sigma"] = Start(np.log(SIGMA_PRIOR.sd / 2), np.full(1, 0.8), np.exp)
+        starts["sigma"] = Start(np.log(SIGMA_PRIOR.sd / 2), np.full(int(regression.scatter), 0.8), np.exp)
     present = len(pilot.subject_sd) * (subjects > 0)
     starts |= {
         "trait": Start(pilot.traits, trait_width, stride=_trait_stride(data)),
@@ -95,9 +100,16 @@ def family_starts(model: Model, pilot: Pilot, data: Data) -> dict[str, Start]:
         "z_steps": Start(0, _z_widths(data), _by_column),
     }
     for part in spec.parts:
-        for parameter in () if isinstance(part, UtilityPart) else part.parameters:
+        for parameter in (
+            () if isinstance(part, UtilityPart) else (spec.parameter(part, x) for x in part.parameters)
+        ):
             centre, width = part.start(model, parameter, noise)
             width = width if parameter.per_condition else width.min(keepdims=True)
-            each = int(np.prod(free_shape(model, parameter))) // len(width)
+            each = int(np.prod(model.free_shape(parameter))) // len(width)
             starts[f"{parameter.name}_free"] = Start(centre, np.repeat(width, each))
+    # Covariates are standardised, so a slope is known about as well as its intercept.
+    widths = {each.name: trait_width[columns] for each, columns in spec.traits.items()}
+    for name, slopes in spec.slopes.items():
+        width = widths[name] if name in widths else starts[f"{name}_free"].width
+        starts[slopes.name] = Start(0, np.tile(width, len(spec.regressed[name].terms) - 1))
     return starts

@@ -42,7 +42,7 @@ class Effect:
         for part in (PARTS[term] for term in terms):
             if isinstance(part, BeliefPart) and (lacking := part.lacking(fitted[0])):
                 raise InputError(f"{part.name} needs {lacking}.")
-        spec = replace(fitted[0].spec, adjustments=terms, adjustments_vary=False, regression=None)
+        spec = replace(fitted[0].spec.unregressed, adjustments=terms, adjustments_vary=False)
         models = tuple(Model(spec, (choices,)) for model in fitted for choices in model.conditions)
         alphas = self.alpha * self.ratio ** self.places[: len(models)]
         truths = known_parameters(models, {**self.parameters, "alpha": alphas.tolist()}, rng)

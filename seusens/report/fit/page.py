@@ -1,7 +1,7 @@
 """report.html, from a fit's summary alone."""
 
 from seusens.report.chart import Panels
-from seusens.report.fit import contrasts, differences, figures, scores, subjects, tables, words
+from seusens.report.fit import contrasts, differences, figures, regressions, scores, subjects, tables, words
 from seusens.report.page import MOST_PANELS, render
 from seusens.report.svg import page_style
 from seusens.report.tables import doubt
@@ -20,6 +20,7 @@ def fit_page(summary: FitSummary) -> str:
         scores=scores,
         differences=differences,
         subjects=subjects,
+        regressions=regressions,
         tables=tables,
         figures=figures,
     )
@@ -42,7 +43,7 @@ def _panels(plan: PlanSummary) -> dict[str, Panels]:
             drawn["gap"].append((caption, figures.choice_by_gap(fit)))
         if "subjects" in fit:
             drawn["subjects"].append((caption, figures.subjects_in_order(fit)))
-        if not (shared := plan["model"]["formula"]) or not drawn["utility"]:
+        if not (shared := regressions.shares_utilities(plan)) or not drawn["utility"]:
             caption = ("All conditions" if shared else label) + doubt(fit["utility_intervals"]["reliable"])
             caption += " (rough)" * fit["utility_intervals"].get("rough", False)
             drawn["utility"].append((caption, figures.utility_curve(fit, ordered)))
