@@ -87,8 +87,8 @@ def _extreme_utility(model: ModelSummary, condition: Condition) -> str:
     earned = condition.get("scores", {}).get("ev_captured")
     figure = f", which is {earned['median']:.1%}".replace("-", "−") if earned else ""
     return (
-        f"{who}, and the fitted utility bends to excuse that. So α and `captured` flatter the answers, and "
-        f"earn no rank. Judge them by `ev_captured`{figure}, or by a utility fixed with --standard."
+        f"{who}, and the fitted utility bends towards that rule. So α and `captured` flatter the answers, "
+        f"and earn no rank. Judge them by `ev_captured`{figure}, or by a utility fixed with --standard."
     )
 
 

@@ -14,16 +14,16 @@ from seusens.model.rule import Rule
 
 _SIGNIFICANT = 0.005
 _DECISIVE = 5.0  # a difference of log-likelihoods
+_AS_WELL = 3.0  # what a model's few free parameters gain by luck
 _RULING_HABIT = 0.8
 _LEAST_HABIT = 0.5
 _MOSTLY = 0.9
-_NEARLY_ALWAYS = 0.97
 _FLAT = 0.1  # of a straight line's slope
 _Z_SHUFFLED = 2.5
 _Z_UNEXPLAINED = 6.0  # high, since the fit has already absorbed any lucky correlation
 _PLAIN_GAIN = 0.75  # too much to be luck, however few the alternatives
 _SMALL_GAIN = 0.3
-_PERFECT_GAIN = 0.95
+_PERFECT_GAIN = 0.99
 _ALL_BUT = 0.01
 _MAXMIN_MISSES = 0.05
 
@@ -83,8 +83,8 @@ class Case:
             return None
         if rule.choices < evidence.choices[at] / 2:  # it leaves most of the answers unexplained
             return None
-        agrees = evidence.utility_agrees[at]
-        flat = evidence.least_slope[at] < _FLAT and agrees > _MOSTLY > evidence.expected_value_agrees[at]
+        flat = evidence.least_slope[at] < _FLAT
+        flat = flat and evidence.utility_agrees[at] > _MOSTLY > evidence.expected_value_agrees[at]
         if not flat and rule.evidence - evidence.expected_value_against_rule[at] < _DECISIVE:
             return None
         lead = rule.evidence - evidence.model_against_rule[at]
@@ -92,9 +92,9 @@ class Case:
             reason = (
                 "That rule explains the answers better than expected utility, so α says nothing about it."
             )
-        elif flat or (lead > -_DECISIVE and (rule.strength >= _RULING_HABIT or agrees > _NEARLY_ALWAYS)):
+        elif flat or lead > -_AS_WELL:
             reason = (
-                "A utility that is bent far enough gives the same answers, so α is no evidence that the "
+                "The model fits the answers only by mimicking that rule, so α is no evidence that the "
                 "chooser weighs amounts against chances."
             )
         else:
@@ -178,7 +178,7 @@ class Case:
     def _sensitive(self) -> Verdict:
         evidence, at = self.evidence, self.owner
         # Some draw may fit every answer by luck, so the share under all the draws must bear it out.
-        if self._share > _PERFECT_GAIN and (misses := evidence.misses[at]) <= _ALL_BUT * evidence.choices[at]:
+        if self._share > _PERFECT_GAIN and (misses := evidence.misses[at]) < _ALL_BUT * evidence.choices[at]:
             which = "Every choice maximises" if misses < 0.5 else f"All choices but {misses:.0f} maximise"
             return Verdict(
                 "maximiser", True, f"{which} expected utility at the stated probabilities, near ties apart."

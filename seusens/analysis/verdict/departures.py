@@ -36,8 +36,7 @@ def weighting_side(gamma: np.ndarray) -> int:
     """−1 if γ is clearly below 1, 1 if clearly above, and otherwise 0."""
     middle = np.log(np.median(gamma))
     side = int(np.sign(middle))
-    # A prior may crowd draws close to 1, where neither side counts.
-    sure = np.mean(side * np.log(gamma) > _LEAST_WEIGHTING / 3) > _SURE_OF_WEIGHTING
+    sure = np.mean(side * np.log(gamma) > 0) > _SURE_OF_WEIGHTING
     return side * bool(sure and abs(middle) > _LEAST_WEIGHTING)
 
 
