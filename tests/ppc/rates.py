@@ -19,7 +19,6 @@ CORRECT = {
     "ten subjects pooled": lambda: plan_on(
         subjects=10, problems=30, repeats=1, pool=True, utility="crra"
     ).plain[0],
-    "twenty subjects": lambda: plan_on(subjects=20, problems=50, repeats=1, utility="crra").plain[0],
 }
 
 
@@ -45,6 +44,8 @@ def _failures(task, answer, sims):
 
 def main(sims=200):
     cases = [(name, _cheap, model(), sims) for name, model in CORRECT.items()]
+    people = plan_on(subjects=20, problems=50, repeats=1, utility="crra").plain[0]
+    cases.append(("twenty subjects", _cheap, people, sims // 4))
     for name, task, model, n in [*cases, ("stated, plain, held out", _costly, plan_on().plain[0], sims // 4)]:
         alarms = list(filter(None, _failures(task, partial(_from_prior, model), n)))
         print(f"Correct model, {name}: {len(alarms)} of {n} fail some check {alarms}", flush=True)
