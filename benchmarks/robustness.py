@@ -1,24 +1,26 @@
 """Whether the default answer stays right for choosers that break the plain model."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 
 import seusens
 from benchmarks.harness import lead, outcomes, row, study
-from benchmarks.synthetic import lottery_study
+from benchmarks.synthetic import PRIZES, lottery_study, rank_dependent_utility
 from seusens.analysis.analyse import analyse
 from seusens.model.options import ModelOptions
 from seusens.sampling.effort import SHORT
 from seusens.settings import RunSettings
 
-ALPHA, SIMULATIONS, REDRAWS = 20.0, 200, 20
+ALPHA, CHOOSERS, REDRAWS = 20.0, 200, 20
+STUDIES = CHOOSERS // 2
 FAULTS = {
     "position bias of 1.5 log odds": {"position": 1.5},
     "5% lapses": {"lapse": 0.05},
     "repeats correlated at 0.9": {"copying": 0.9},
-    "weighting of 0.6": {"weighting": 0.6},
+    "weighting of 0.6, on random menus": {"weighting": 0.6},
     "12 subjects with sd 0.7 in log α": {"subjects": 12, "subject_sd": 0.7, "problems": 30, "repeats": 1},
 }
 
@@ -33,13 +35,32 @@ def coverage_task(fault, index, seed):
     rng = np.random.default_rng(seed)
     choices, lotteries = lottery_study(rng, alpha=ALPHA, conditions=2, **fault)
     summary = summary_of(seusens.load(choices, lotteries=lotteries, by="dose"), rng, SHORT)
-    plain = summary["conditions"][0]
+    return judged(summary) | {"trend": lead(summary, summary["trend"])["direction"] != "unclear"}
+
+
+def judged(summary):
+    conditions = summary["conditions"]
     return {
-        "covered": holds(lead(summary, plain)["alpha"], ALPHA),
-        "plain_covered": holds(plain["alpha"], ALPHA),
-        "trend": lead(summary, summary["trend"])["direction"] != "unclear",
-        "weighting_named": plain["verdict"]["code"] == "weights_probabilities",
+        "covered": np.array([holds(lead(summary, each)["alpha"], ALPHA) for each in conditions]),
+        "plain_covered": np.array([holds(each["alpha"], ALPHA) for each in conditions]),
+        "weighting": np.array([each["verdict"]["code"] == "weights_probabilities" for each in conditions]),
     }
+
+
+def weighting_task(index, seed):
+    """The 300 choices of `design --optimise weighting`, from a chooser with γ = 0.6."""
+    rng, design = np.random.default_rng(seed), weighting_design()
+    chances = design.lotteries.pivot(index="alternative", columns="outcome", values="p").fillna(0)
+    worth = pd.Series(rank_dependent_utility(chances.to_numpy(), 0.6), chances.index)
+    value = ALPHA * design.choices["alternative"].map(worth) + rng.gumbel(size=len(design.choices))
+    chosen = value == value.groupby(design.choices["trial"]).transform("max")
+    dataset = seusens.load(design.choices.assign(chosen=1 * chosen), lotteries=design.lotteries)
+    return judged(summary_of(dataset, rng, SHORT))
+
+
+@cache
+def weighting_design():
+    return seusens.design(prizes=PRIZES.tolist(), optimise="weighting", problems=150, repeats=2, catch=0)
 
 
 def clean_task(index, seed):
@@ -57,7 +78,7 @@ def clean_task(index, seed):
 
 
 def clean_rows():
-    results = outcomes(clean_task, SIMULATIONS)
+    results = outcomes(clean_task, CHOOSERS)
     default, plain = (np.median(results[name]) / ALPHA for name in ("alpha", "plain_alpha"))
     figures = f"{default:.3f} (plain model {plain:.3f})"
     yield row(
@@ -97,22 +118,22 @@ def controls():
     )
 
 
+def coverage_rows(name, results):
+    covered, named = results["covered"].mean(), results["weighting"].mean()
+    figures = f"{covered:.1%} (plain model {results['plain_covered'].mean():.1%})"
+    yield row(f"Coverage of α, {name}", "85%", figures, covered >= 0.85)
+    if "weighting" in name:
+        yield row(f"Named by the verdict, {name}", "90%", f"{named:.1%}", named >= 0.9)
+    if "trend" in results:
+        false = results["trend"].mean()
+        yield row(f"False trends, {name}", "at most 15%", f"{false:.0%}", false <= 0.15)
+
+
 def measure():
     yield from clean_rows()
+    yield from coverage_rows("weighting of 0.6, on menus picked for it", outcomes(weighting_task, CHOOSERS))
     for name, fault in FAULTS.items():
-        results = outcomes(partial(coverage_task, fault), SIMULATIONS)
-        covered, false_trends = results["covered"].mean(), results["trend"].sum()
-        figures = f"{covered:.1%} (plain model {results['plain_covered'].mean():.1%})"
-        yield row(f"Coverage of α, {name}", "85%", figures, covered >= 0.85)
-        yield row(
-            f"False trends, {name}",
-            "at most 30 of 200",
-            f"{false_trends} of {SIMULATIONS}",
-            false_trends <= 30,
-        )
-        if "weighting" in fault:
-            named = results["weighting_named"].mean()
-            yield row(f"Named by the verdict, {name}", "90%", f"{named:.1%}", named >= 0.9)
+        yield from coverage_rows(name, outcomes(partial(coverage_task, fault), STUDIES))
     results = outcomes(partial(redraw_task, study("gpt4o_insurance") / "choices.csv"), 1 + REDRAWS)
     clean, redrawn, held = results["alpha"][0], np.median(results["alpha"][1:]), results["held"][1:].sum()
     figures = f"{redrawn:.1f} against {clean:.1f}"
