@@ -38,7 +38,7 @@ def test_draws_follow_the_density(prior, grid):
 def test_a_fault_has_its_stated_chance_of_being_all_but_absent():
     lapse = np.logaddexp(np.log(2) + stats.beta.logpdf(RATES, 1, 999), stats.beta.logpdf(RATES, 1, 9))
     position = np.logaddexp(
-        np.log(2) + stats.norm.logpdf(EFFECTS, 0, 0.1), stats.norm.logpdf(EFFECTS, 0, 1.5)
+        np.log(2) + stats.norm.logpdf(EFFECTS, 0, 0.2), stats.norm.logpdf(EFFECTS, 0, 1.5)
     )
     weighting = np.logaddexp(stats.lognorm.logpdf(SPREADS, 0.05), stats.lognorm.logpdf(SPREADS, 0.5))
     assert np.ptp(LAPSE.log_density(RATES) - lapse) < 1e-6
@@ -49,4 +49,4 @@ def test_a_fault_has_its_stated_chance_of_being_all_but_absent():
 def test_position_effects_sum_to_zero_and_no_position_is_expected_to_stand_out():
     effects = POSITION.draw(np.random.default_rng(0), (100_000, 4))
     assert effects.sum(axis=1) == pytest.approx(0, abs=1e-12)
-    assert effects.var(axis=0) == pytest.approx((2 * 0.1**2 + 1.5**2) / 3 * 3 / 4, rel=0.05)
+    assert effects.var(axis=0) == pytest.approx((2 * 0.2**2 + 1.5**2) / 3 * 3 / 4, rel=0.05)

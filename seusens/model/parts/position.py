@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from seusens.model.rule import Rule
     from seusens.model.stan.layout import Layout
 
-_PRIOR = Centred(Either(Normal(0, 0.1), Normal(0, 1.5), odds=2))
+_PRIOR = Centred(Either(Normal(0, 0.2), Normal(0, 1.5), odds=2))
 _MEANING = "log odds in favour of the first option"
 _MOST_PLACES = 10  # later positions share the effect of the last
 
