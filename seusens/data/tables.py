@@ -30,6 +30,8 @@ def to_tables(dataset: Dataset) -> dict[str, pd.DataFrame]:
             tables[role] = pd.concat(labelled, ignore_index=True)
     if "lotteries" in tables and tables["lotteries"]["p_low"].equals(tables["lotteries"]["p_high"]):
         tables["lotteries"] = tables["lotteries"].drop(columns="p_high").rename(columns={"p_low": "p"})
+    if dataset.subject_covariates is not None:
+        tables["choices"] = tables["choices"].join(dataset.subject_covariates, on="subject")
     if tables["choices"]["position"].isna().all():
         del tables["choices"]["position"]
     return tables

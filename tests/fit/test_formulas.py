@@ -90,7 +90,7 @@ def test_sigma_is_left_out_only_where_nothing_could_inform_it(conditions, keywor
 def test_a_formula_agrees_with_conditions_fitted_apart(shared):
     path = shared / "cases" / "faults" / "meaning" / "formula_two_arms.csv"
     apart, joint = (
-        seusens.fit(path, utility="linear", adjust=False, draws=500, jobs=1, **given).summary
+        seusens.fit(path, utility="linear", adjust=False, chains=2, jobs=1, **given).summary
         for given in ({"by": "arm"}, {"formula": "arm"})
     )
     ((_, arm), (pair,)) = joint["trend"]["regression"]["coefficients"], apart["trend"]["pairwise"]
@@ -117,6 +117,12 @@ def test_risk_attitude_by_age_is_recovered_saved_and_reported(tmp_path):
     (before,), (after,) = result.posteriors, saved.posteriors
     some = [{name: x[:3] for name, x in each.params.items()} for each in (before, after)]
     assert after.model.log_likelihood(some[1]) == pytest.approx(before.model.log_likelihood(some[0]))
+
+
+def test_simulated_answers_keep_their_subjects_covariates():
+    trials = people()
+    answers = seusens.simulate(trials, formula="rho ~ age").choices
+    assert answers.groupby("subject").age.first().sum() == trials.groupby("subject").age.first().sum()
 
 
 def test_free_utilities_bend_with_the_frame(shared):

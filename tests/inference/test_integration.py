@@ -40,9 +40,11 @@ def study(log_alphas, problems=12, repeats=2, adjust=False, utility="crra", **st
 
 
 def two_arms():
-    dataset = design("lotteries", subjects=8, conditions=2, between=True, problems=20)
+    dataset = design("lotteries", subjects=5, conditions=2, between=True, repeats=1)
     options = ModelOptions(formula=["dose + age", "rho ~ dose + age"], adjust=False)
-    return answered(plan_models(dataset, options)[0].plain[0], 0, alpha=[10, 20], rho_slopes=0.2)[1]
+    truth = {"alpha": [8, 12], "rho": 0.8, "rho_slopes": 0.2, "gamma": 0.2}
+    effects = np.linspace(-0.3, 0.3, 10)[:, None]
+    return answered(plan_models(dataset, options)[0].plain[0], 0, subject_effect=effects, **truth)[1]
 
 
 STUDIES = {

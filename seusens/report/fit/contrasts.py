@@ -31,6 +31,11 @@ def _of_alpha(plan: PlanSummary) -> str:
         text = f"{_movement(trend)}: slope {span(trend['slope'])}, and P(slope < 0) is {falling}."
         if trend["direction"] == "unclear" and trend["slope"]["q05"] * trend["slope"]["q95"] > 0:
             text += " The slope of log α, allowing for the problems asked, could be 0."
+        if (
+            "regression" in trend
+            and trend["regression"]["coefficients"][1]["direction"] != trend["direction"]
+        ):
+            text += " That is of these conditions. The coefficient also allows for scatter about the formula."
         for name, other in others:
             text += f" Under the {name} model, the slope is {span(other['slope'])}{doubt(other['reliable'])}."
         return text + caveat
@@ -40,7 +45,8 @@ def _of_alpha(plan: PlanSummary) -> str:
         return caveat.strip()
     (pair,) = trend["pairwise"]
     greater = {"up": pair["a"], "down": pair["b"]}.get(pair["direction"])
-    verdict = f"Taken alone, α is greater in “{greater}”: " if greater else ""
+    said = any(each["quantity"] == "alpha" for each in plan.get("differences", []))
+    verdict = f"Taken alone, α is greater in “{greater}”: " if greater and not said else ""
     return f"{verdict}α in “{pair['a']}” is {span(pair['ratio'])} times that in “{pair['b']}”.{caveat}"
 
 

@@ -7,23 +7,17 @@ from seusens.report.svg import page_style
 from seusens.report.tables import doubt
 from seusens.summaries.fit import Condition, FitSummary, PlanSummary
 
+WRITERS = {
+    each.__name__.rpartition(".")[2]: each
+    for each in (words, contrasts, scores, differences, subjects, regressions, tables, figures)
+}
+"""The modules that a fit's templates call, by name."""
+
 
 @page_style()
 def fit_page(summary: FitSummary) -> str:
     plans = [(each, _panels(each)) for each in words.plans_of(summary)]
-    return render(
-        "fit/page.html",
-        summary=summary,
-        plans=plans,
-        words=words,
-        contrasts=contrasts,
-        scores=scores,
-        differences=differences,
-        subjects=subjects,
-        regressions=regressions,
-        tables=tables,
-        figures=figures,
-    )
+    return render("fit/page.html", summary=summary, plans=plans, **WRITERS)
 
 
 def _panels(plan: PlanSummary) -> dict[str, Panels]:
