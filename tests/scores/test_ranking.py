@@ -33,6 +33,15 @@ def board():
     return seusens.fit(choices, lotteries=lotteries, by="arm", adjust="lapse", **QUICK)
 
 
+@pytest.fixture(scope="module")
+def never_zero():
+    """It takes the least chance of nothing."""
+    choices, lotteries = answers(np.random.default_rng(0), {"a": STEADY}, 100)
+    risk = choices["alternative"].map(lotteries.query("outcome == 0").set_index("alternative")["p"])
+    choices["chosen"] = risk.groupby(choices["trial"]).rank(method="first") == 1
+    return seusens.fit(choices.drop(columns="arm"), lotteries=lotteries, adjust=False, jobs=1, draws=300)
+
+
 def ranking(runs, rank_by=None):
     (found,) = rank_choosers(runs, rank_by, None, 0)["rankings"]
     return found, {row["condition"]: row for row in found["choosers"]}
@@ -57,16 +66,16 @@ def test_the_careless_rank_last_and_skipping_close_calls_earns_nothing(board, tm
         assert "Where each loses utility" in text
 
 
-def test_an_extreme_utility_has_no_rank_by_captured_but_one_by_expected_value(board):
-    summary = copy.deepcopy(board.summary)
-    summary["findings"].append({"code": "extreme_utility", "message": "", "conditions": ["steady"]})
-    runs = {"run": replace(board, summary=summary)}
-    found, rows = ranking(runs)
-    assert (list(rows), [row["condition"] for row in found["unranked"]]) == (
-        ["gives-up", "careless"],
-        ["steady"],
-    )
-    assert "steady" in ranking(runs, "ev_captured")[1]
+@pytest.mark.parametrize("released", [False, True])
+def test_a_rule_that_ignores_amounts_has_a_rank_only_by_expected_value(released, never_zero):
+    summary = copy.deepcopy(never_zero.summary)
+    if released:
+        summary["findings"] = []
+        del summary["conditions"][0]["scores"]
+    runs = {"run": replace(never_zero, summary=summary)}
+    for rank_by, ranked in (("captured", 0), ("alpha", 0), ("ev_captured", 1)):
+        found = ranking(runs, rank_by)[0]
+        assert (len(found["choosers"]), len(found["unranked"])) == (ranked, 1 - ranked)
 
 
 def test_a_run_that_was_saved_without_scores_is_scored_from_its_answers(board):

@@ -39,9 +39,10 @@ def test_a_study_recovers_its_chooser_and_redoes_only_what_changed(tmp_path, mon
     assert "&lt;b&gt;Heat" in (tmp_path / "report.html").read_text()
 
     monkeypatch.setattr(whole_study, "fit", None)
-    again = seusens.study(
-        plan | {"check": {"folds": 0, "sims": 4}}, tmp_path, chooser=noisy_maximiser, jobs=1
-    )
+    checked = plan | {"check": {"folds": 0, "sims": 4}}
+    again = seusens.study(checked, tmp_path, chooser=noisy_maximiser, jobs=1, require="captured>=0.8")
+    assert not again.requirements_met
+    assert again.summary["fit"]["requirements"][0]["failing"] == ["0.25"]
     assert (again.collection.n_new, again.reused) == (0, ("fit", "ppc"))
     assert (tmp_path / "sbc/report.html").exists()
     with pytest.raises(TypeError, match="not callable"):  # another model means another fit

@@ -63,7 +63,7 @@ def differences_table(plan: PlanSummary) -> Rows:
             rows.setdefault(f"For each unit of {covariate}", {})[name] = slope
         for pair in trends[name]["pairwise"]:
             rows.setdefault(f"“{pair['a']}” less “{pair['b']}”", {})[name] = pair
-    return ["Points of percentage", *names], [
+    return ["In percentage points", *names], [
         [label, *(points_text(row.get(name)) for name in names)] for label, row in rows.items()
     ]
 
