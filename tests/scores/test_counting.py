@@ -129,6 +129,12 @@ def test_a_plain_share_gets_jeffreys_interval(events, size):
     assert ends(share(np.arange(size) < events)) == pytest.approx([low, high], abs=0.05 * (high - low))
 
 
+def test_a_faultless_record_leaves_room_for_wrong_answers_at_jeffreys_rate():
+    right = long(*[{"better": 1, "bad": 0}] * 50).assign(problem=lambda table: table["trial"])
+    wrong = stats.beta(0.5, 50.5).ppf(0.95)
+    assert ends(tallies(rule_of(right), ONE)["captured"]) == pytest.approx([1 - 2 * wrong, 1], abs=0.003)
+
+
 def test_copies_of_an_answer_add_no_certainty():
     earned = np.arange(50) < 10
     assert ends(share(np.repeat(earned, 8), np.repeat(np.arange(50), 8))) == pytest.approx(

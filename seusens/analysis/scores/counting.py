@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,13 @@ Tallies = dict[ScoreName, Tally]
 _DRAWS = 40, 500  # the fewest serve where answers are so many that the utility is all but known
 _CELLS_IN_A_PASS = 10_000_000
 _TINY = np.finfo(float).tiny
+
+
+class _Shares(NamedTuple):
+    """Of the attainable utility, for each group."""
+
+    by_draw: np.ndarray  # (groups, draws) that the answers capture
+    lowest: np.ndarray  # (groups,) that the worst options would: −1 in pairs
 
 
 def tallies(rule: Rule, params: Params, standard: Standard | None = None) -> Tallies:
@@ -57,19 +65,17 @@ def tallies_by_group(
     members = csr_array((np.ones(len(first)), (group[first], range(len(first)))), (len(found), len(first)))
     starts = np.searchsorted(group, range(len(found) + 1))
 
-    def add(
-        name: ScoreName, earned: np.ndarray, possible: np.ndarray, by_draw: np.ndarray | None = None
-    ) -> None:
+    def add(name: ScoreName, earned: np.ndarray, possible: np.ndarray, shares: _Shares | None = None) -> None:
         for index, own in enumerate(map(slice, starts, starts[1:])):
             clusters = (asked.problem[own], c.problems), (asked.subject[own], c.subjects)
-            fitted = () if by_draw is None else (by_draw[index], -np.inf)
-            if tally := tally_of(earned[own], possible[own], *clusters, *fitted):
+            more = () if shares is None else (shares.by_draw[index], shares.lowest[index])
+            if tally := tally_of(earned[own], possible[own], *clusters, *more):
                 found[index][name] = tally
 
     for name, etas in _expected_utilities(distinct, params, standard):
-        gap, by_draw = _shortfalls(distinct, etas, members)
+        gap, shares = _shortfalls(distinct, etas, members)
         lost, attainable = _lost(asked, gap[row])
-        add(name, attainable - lost, attainable, by_draw)
+        add(name, attainable - lost, attainable, shares)
     beaten = dominated(distinct)[row]
     add("dominated", (asked.counts * beaten).sum(axis=1), asked.counts.sum(axis=1) * beaten.any(axis=1))
     return found
@@ -90,8 +96,8 @@ def _expected_utilities(
             yield name, [eta[rule.choices.menus][None]]
 
 
-def _shortfalls(rule: Rule, etas: Iterable[np.ndarray], members: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Each option's mean shortfall from its menu's best, and the share captured: (groups, draws)."""
+def _shortfalls(rule: Rule, etas: Iterable[np.ndarray], members: csr_array) -> tuple[np.ndarray, _Shares]:
+    """Each option's mean shortfall from its menu's best, and the shares captured."""
     total, captured = np.zeros(rule.choices.menus.shape), []
     for eta in etas:
         gap = shortfall(rule, eta)
@@ -99,7 +105,9 @@ def _shortfalls(rule: Rule, etas: Iterable[np.ndarray], members: csr_array) -> t
         lost, attainable = (members @ each.T for each in _lost(rule.choices, gap))
         captured.append(1 - lost / np.maximum(attainable, _TINY))
     by_draw = np.hstack(captured)
-    return total / by_draw.shape[1], by_draw
+    gap, answers = total / by_draw.shape[1], rule.choices.counts.sum(axis=1)
+    at_worst, attainable = members @ (gap.max(axis=1) * answers), members @ _lost(rule.choices, gap)[1]
+    return gap, _Shares(by_draw, 1 - at_worst / np.maximum(attainable, _TINY))
 
 
 def _lost(choices: ChoiceSet, gap: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -50,11 +50,12 @@ def replicate(tallies: Sequence[Tally], rng: np.random.Generator, draws: int = D
     scores = values + np.column_stack([np.resize(tally.shifts, draws) for tally in tallies])
     scores += shares[0] * _bootstrap([tally.problems for tally in tallies], rng, draws)
     scores += shares[1] * _bootstrap([tally.subjects for tally in tallies], rng, draws)
-    scores = np.clip(scores, [tally.lowest for tally in tallies], 1)
-    # No bootstrap can draw a mistake that was never made. So Jeffreys' prior adds half a cell that scores 1,
-    # and half a cell that scores 0.
-    cells, (ones, zeros) = [tally.n_cells for tally in tallies], rng.gamma(0.5, size=(2, *scores.shape))
-    return Replicates(values, (scores * cells + ones) / (ones + zeros + cells))
+    lowest, cells = np.array([[tally.lowest, tally.n_cells] for tally in tallies]).T
+    # No bootstrap can draw a mistake that was never made. So Jeffreys' prior adds half a cell of the best
+    # answers, and half a cell of the worst.
+    best, worst = rng.gamma(0.5, size=(2, *scores.shape))
+    scores = (np.clip(scores, lowest, 1) * cells + best + worst * lowest) / (cells + best + worst)
+    return Replicates(values, scores)
 
 
 def _unshared(tally: Tally) -> tuple[float, float]:
