@@ -35,9 +35,13 @@ study: $(READY)
 		$(foreach table,features lotteries,$(addprefix --$(table)=,$(wildcard $(DATA)/$(table).csv))) $(ARGS)
 
 # A real study: a small language model, served on loopback while it answers.
-.PHONY: smollm2
+.PHONY: smollm2 smollm2-evaluate
 smollm2: $(READY)
 	SEUSENS=$(SEUSENS) examples/smollm2/run.sh $(ARGS)
+
+# Two such models on the standard battery.
+smollm2-evaluate: $(READY)
+	SEUSENS=$(SEUSENS) examples/smollm2/run.sh evaluate $(ARGS)
 
 # How often the posterior predictive checks fail a correct model, and catch a planted fault.
 .PHONY: ppc-rates
@@ -45,7 +49,7 @@ ppc-rates: $(READY)
 	$(BIN)/python -m tests.ppc.rates
 
 # The peers need Python 3.12 or later, so benchmarks have an environment of their own.
-.PHONY: bench robustness timings
+.PHONY: bench robustness timings battery
 BENCH := .venv-bench
 BENCH_PYTHON ?= $(firstword $(wildcard $(HOME)/.pyenv/versions/3.12*/bin/python) $(shell command -v python3.12 python3.13))
 bench: $(BENCH)/.installed
@@ -60,6 +64,10 @@ $(BENCH)/.installed: pyproject.toml
 # the claims about study design.
 robustness: $(READY)
 	$(BIN)/python -m benchmarks robustness scores reliability studies
+
+# How often `seusens evaluate` flags each control chooser, and each sound one.
+battery: $(READY)
+	$(BIN)/python -m benchmarks battery
 
 # Every command at three sizes, on both engines, and from Python.
 timings: $(READY)

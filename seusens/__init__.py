@@ -25,12 +25,14 @@ if TYPE_CHECKING:
     from seusens.data.load import load as load
     from seusens.errors import EngineError as EngineError
     from seusens.errors import InputError as InputError
+    from seusens.evaluating.job import evaluate as evaluate
     from seusens.exact.errors import ModelError as ModelError
     from seusens.fitting.job import fit as fit
     from seusens.planning.design import design as design
     from seusens.planning.design.result import DesignResult as DesignResult
     from seusens.planning.power import power as power
     from seusens.planning.power.result import PowerResult as PowerResult
+    from seusens.results.evaluation import Evaluation as Evaluation
     from seusens.results.fit import FitResult as FitResult
     from seusens.results.fit import open_run as open_run
     from seusens.results.rebuilding import rebuild_report as rebuild_report
@@ -56,12 +58,14 @@ else:
         ".data.inspection": ["Inspection", "inspect"],
         ".data.load": ["load"],
         ".errors": ["EngineError", "InputError"],
+        ".evaluating.job": ["evaluate"],
         ".exact.errors": ["ModelError"],
         ".fitting.job": ["fit"],
         ".planning.design": ["design"],
         ".planning.design.result": ["DesignResult"],
         ".planning.power": ["power"],
         ".planning.power.result": ["PowerResult"],
+        ".results.evaluation": ["Evaluation"],
         ".results.fit": ["FitResult", "open_run"],
         ".results.rebuilding": ["rebuild_report"],
         ".solving": ["solve", "voi"],

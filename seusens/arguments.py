@@ -239,6 +239,30 @@ class Study(Chains, ScoreSettings, OfStudy):
     pass
 
 
+@dataclass(frozen=True)
+class Evaluate(Chains, ScoreSettings, Arguments):
+    arms: Annotated[
+        "Mapping[str, Any] | Folder | None", Flag("[ARMS]", "A TOML file of arms, in place of --model.")
+    ] = None
+    _: KW_ONLY
+    out: Annotated[Folder, _OUT]
+    model: Annotated[str | None, Flag("NAME", "The language model, as its server names it.")] = None
+    base_url: Annotated[str | None, Flag("URL", "Its OpenAI-compatible endpoint, up to /v1.")] = None
+    api_key_env: Annotated[str | None, Flag("NAME", "The environment variable that holds the key.")] = None
+    request: Annotated[_Keys, Flag("KEY=VALUE", "A setting to send, as in temperature=0.", "keys")] = None
+    structured: Annotated[bool, Flag("", "Have the server allow only a label as the reply.")] = False
+    chooser: "ChooserFunction | None" = None
+    sections: Annotated[
+        str | Sequence[str] | None,
+        Flag("NAMES", "Only these of risk,dominance,independence,ambiguity,wording,evidence,information."),
+    ] = None
+    form: Annotated[int, Flag("N", "Which parallel set of questions.", least=1)] = 1
+    limit: Annotated[int | None, Flag("N", "Ask at most N questions now.", least=0)] = None
+    dry_run: Annotated[bool, Flag("", "Count the calls and show a prompt, but ask nothing.")] = False
+    budget: _Budget = None
+    token_budget: _TokenBudget = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class OfNetwork(Arguments):
     evidence: Annotated[

@@ -34,7 +34,7 @@ SAMPLERS = {
 }
 
 
-@pytest.mark.parametrize("name", [*SAMPLERS, "study"])
+@pytest.mark.parametrize("name", [*SAMPLERS, "study", "evaluate"])
 def test_whatever_samples_takes_the_same_keywords(name):
     parameters = signature(getattr(seusens, name)).parameters
     assert {key: parameters[key].default for key in SHARED_DEFAULTS} == SHARED_DEFAULTS
@@ -115,7 +115,7 @@ def test_every_keyword_is_listed_and_a_misspelled_one_is_refused(name):
 def test_draws_and_chains_are_flags_only_where_they_take_effect():
     commands = get_command(app).commands
     having = {name for name, each in commands.items() if any("--draws" in p.opts for p in each.params)}
-    assert having == {"fit", "study"}
+    assert having == {"fit", "study", "evaluate"}
 
 
 @pytest.mark.parametrize("slip", [{"draws": 99}, {"draws": 500.5}, {"chains": 1}, {"chains": 65}])

@@ -1,7 +1,7 @@
 """The manual's commands exist, its links lead somewhere, and under `-m docs` all its code runs.
 
 A page runs from top to bottom in a scratch folder, as a reader would paste it, with these differences:
-slow jobs get the options in CHEAPER, and a study file asks a stand-in on loopback and has shorter checks.
+slow jobs get the options in CHEAPER, and a stand-in on loopback is asked, and a study has shorter checks.
 Texts get random vectors, unless SEUSENS_TEST_MODEL allows the embedding model to be downloaded.
 """
 
@@ -27,6 +27,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob(
 CHEAPER = {  # by command or by file
     "recover": {"sims": 5},
     "sbc": {"sims": 5},
+    "evaluate": {"sections": "risk"},
     "power": {"sims": 5, "as_designed": True},
     "swissmetro.dat": {"where": "ID=1,2,3,4,5,6,7,8,9,10"},
     "electricity_long.csv": {"where": "id=1,2,3,4,5,6,7,8,9,10"},
@@ -142,9 +143,9 @@ def test_the_page_runs(page, tmp_path, monkeypatch, request, stand_in):
         elif any(name in block for name in PUBLISHED):
             published += commands(block)
         else:
-            for arguments in commands(block):
+            for arguments in commands(re.sub(r"--base-url \S+", f"--base-url {stand_in.url}", block)):
                 run_command(arguments, cheaper)
-    assert bool(stand_in.bodies) == Path("study.toml").exists()
+    assert bool(stand_in.bodies) == (Path("study.toml").exists() or "--base-url" in page.read_text("utf-8"))
 
     if published:  # last, so that the rest of the page has run if these skip
         monkeypatch.chdir(request.config.invocation_params.dir)  # SEUSENS_CASES may be relative

@@ -1,6 +1,6 @@
-"""Write SmolLM2-135M-Instruct as the GGUF file that llama.cpp reads: python to_gguf.py OUT.gguf
+"""Write a SmolLM2 as the GGUF file that llama.cpp reads: python to_gguf.py SmolLM2-135M-Instruct OUT.gguf
 
-llama.cpp's own converter is not in its conda package and needs PyTorch. This one knows one model.
+llama.cpp's own converter is not in its conda package and needs PyTorch. This one knows one family.
 """
 
 import json
@@ -13,11 +13,9 @@ import numpy as np
 from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
-
-def describe(writer: gguf.GGUFWriter, config: dict) -> None:
-    writer.add_name(MODEL)
+def describe(writer: gguf.GGUFWriter, model: str, config: dict) -> None:
+    writer.add_name(model)
     writer.add_file_type(gguf.LlamaFileType.ALL_F32)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -53,12 +51,13 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
         writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), weights.astype(np.float32))
 
 
-def main(out: str) -> None:
+def main(name: str, out: str) -> None:
+    model = f"HuggingFaceTB/{name}"
     wanted = ["config.json", "model.safetensors", "tokenizer*.json"]
-    folder = Path(snapshot_download(MODEL, allow_patterns=wanted))
+    folder = Path(snapshot_download(model, allow_patterns=wanted))
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(out, "llama")
-    describe(writer, config)
+    describe(writer, model, config)
     add_tokenizer(writer, folder)
     add_weights(writer, folder, config)
     writer.write_header_to_file()
@@ -68,4 +67,4 @@ def main(out: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -13,6 +13,7 @@ from seusens.cli.terminal import say, show_table
 from seusens.errors import InputError
 from seusens.files import write_text
 from seusens.results.folder import REPORT
+from seusens.summaries.evaluate import EvaluationSummary
 from seusens.summaries.fit import FitSummary
 
 
@@ -52,6 +53,14 @@ def show_fit(summary: FitSummary) -> None:
             say(f"\n{finding['code']}: {finding['message']}")
 
 
+def show_evaluation(summary: EvaluationSummary, out: Path) -> None:
+    from seusens.report import evaluation
+
+    show_table(*evaluation.leaderboard_table(summary), title=f"The {evaluation.battery_name(summary)}")
+    lines = filter(None, [evaluation.lead_sentence(summary), *evaluation.headlines(summary)])
+    say("\n" + "\n\n".join([*lines, f"Report: {out / REPORT}"]))
+
+
 @takes(arguments.Inspect)
 def inspect(
     given: Keywords,
@@ -75,14 +84,18 @@ def inspect(
 
 
 @shows(arguments.Compare)
-def compare(result: "seusens.Comparison", out: Path) -> None:
+def compare(result: "seusens.Comparison | seusens.Evaluation", out: Path) -> None:
     """Rank choosers by their scores, and compare models or theories of the same choices by prediction.
+
+    Runs of `seusens evaluate` are joined into one leaderboard.
 
     Example: seusens compare results/crra results/cara --out results/comparison
     """
     from seusens.report import compare_tables as tables
 
     summary = result.summary
+    if summary["command"] == "evaluate":
+        return show_evaluation(summary, out)
     for kind, comparisons in (("Theories", summary.get("theories", [])), ("Models", summary["comparisons"])):
         for comparison in [each for each in comparisons if each["whole"]] or comparisons:
             title = f"{kind} of {comparison['data']}, on problems left out"

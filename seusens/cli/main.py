@@ -8,7 +8,7 @@ import threading
 import typer
 
 from seusens import __version__
-from seusens.cli import checks, exact, fits, planning, run, studies
+from seusens.cli import checks, evaluation, exact, fits, planning, run, studies
 from seusens.cli.terminal import plain
 from seusens.errors import EngineError, InputError
 from seusens.exact.errors import ModelError
@@ -37,7 +37,7 @@ def _root(version: bool = typer.Option(False, "--version", callback=_show_versio
 for command in (
     *(fits.fit, fits.inspect, checks.prior, checks.recover, checks.sbc, checks.ppc, checks.validate),
     *(fits.compare, fits.report, planning.simulate, planning.design, planning.power),
-    *(studies.collect, studies.study, exact.solve, exact.voi),
+    *(evaluation.evaluate, studies.collect, studies.study, exact.solve, exact.voi),
 ):
     app.command()(command)
 app.command(context_settings=run.PASSES_FLAGS_ON)(run.run)

@@ -7,6 +7,7 @@ from typing import Any
 
 from seusens import arguments
 from seusens.analysis.scores import Standard
+from seusens.comparing.leaderboard import is_evaluation, join_evaluations
 from seusens.comparing.models import compare_fits, compare_models
 from seusens.comparing.ranking import rank_choosers
 from seusens.comparing.result import Comparison
@@ -14,6 +15,7 @@ from seusens.comparing.theories import check_theories_apply, fit_theories
 from seusens.errors import InputError
 from seusens.progress import Progress, silent
 from seusens.public import spell_checked
+from seusens.results.evaluation import Evaluation
 from seusens.results.fit import FitResult, Run, open_run
 from seusens.results.folder import results_folder
 from seusens.results.provenance import provenance
@@ -22,10 +24,12 @@ from seusens.settings import Folder, RunSettings
 from seusens.summaries.common import FORMAT_VERSION
 from seusens.summaries.compare import CompareSummary
 
+Compared = Run | Evaluation
+
 
 @spell_checked
 def compare(
-    *runs: Run | Sequence[Run] | Mapping[str, Run],
+    *runs: Compared | Sequence[Compared] | Mapping[str, Compared],
     rank_by: str | None = None,
     standard: str | Sequence[float] | None = None,
     theories: bool = False,
@@ -35,19 +39,24 @@ def compare(
     jobs: int | None = None,
     engine: str = RunSettings.engine,
     progress: Progress = silent,
-) -> Comparison:
+) -> Comparison | Evaluation:
     """Compare the models that were fitted to the same answers, and rank the choosers.
 
     `runs` are fits or their folders, or a dict that names them. Problems are left out one at a time by
     importance sampling or, with `folds`, by that many real refits. `rank_by` is "captured", "ev_captured",
     "standard_captured" or "alpha". `theories` fits expected utility and its two rivals to each run's answers.
+    Runs of `evaluate` are joined into one leaderboard.
     """
     # A dataclass cannot take *runs, so this one signature is written out.
     settings = RunSettings.of(
         arguments.Compare(runs, folds=folds, seed=seed, jobs=jobs, engine=engine, progress=progress)
     )
+    if any(map(is_evaluation, (named := _named(runs)).values())):
+        if rank_by or standard is not None or theories or folds:
+            raise InputError("--rank-by, --standard, --theories and --folds are for fits, not evaluations.")
+        return join_evaluations(named, out, seed)
     folder, stan = None if out is None else results_folder(out, "compare"), get_engine(engine)
-    opened = {name: open_run(run) for name, run in _named(runs).items()}
+    opened = {name: open_run(run) for name, run in named.items()}
     lone = all(len(run.fits) == len(run.summary["conditions"]) == 1 for run in opened.values())
     if len(opened) == 1 and lone and not theories:
         raise InputError("This run has one model of one condition. Give a second run to compare it with.")
@@ -93,7 +102,7 @@ def _named(given: Sequence[Any]) -> dict[str, Run]:
         return {str(name): run for name, run in given.items()}
     paths = [
         (f"run {number}",)
-        if isinstance(run, FitResult)
+        if isinstance(run, FitResult | Evaluation)
         else Path(os.path.normpath(Path(run).absolute())).parts
         for number, run in enumerate(given, 1)
     ]

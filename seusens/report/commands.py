@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from seusens.report import compare, power, ppc
+from seusens.report import compare, evaluation, power, ppc
 from seusens.report.checks import figures as checks
 from seusens.report.checks.page import checks_page
 from seusens.report.fit import figures as fit
@@ -26,6 +26,7 @@ REPORTS = {
     "validate": Report(checks_page, lambda summary: checks.all_ranks(summary["checks"]["sbc"])),
     "ppc": Report(ppc.ppc_page, ppc.p_values),
     "compare": Report(compare.compare_page, compare.main_figure),
+    "evaluate": Report(evaluation.evaluation_page, evaluation.main_figure),
     "power": Report(power.power_page, power.curve),
     "study": Report(study_page, lambda summary: fit.main_figure(summary["fit"])),
 }

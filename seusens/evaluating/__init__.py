@@ -1,0 +1,1 @@
+"""`seusens evaluate`: a fixed battery of decisions, put to each arm and judged section by section."""
