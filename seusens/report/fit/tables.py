@@ -57,7 +57,10 @@ def losses(fit: ModelFit, high: float) -> Rows:
     """A row for each cause of lost utility, and for each further parameter of the adjustments."""
     estimates = {"imprecision": [[span(fit["alpha"]), "α"]]} | {
         name: [
-            [span(parameters_in(fit)[each.name], two_places), each.meaning]
+            [
+                span(parameters_in(fit)[each.name], two_places),
+                f"{each.symbol}: " * (each.symbol != each.name) + each.meaning,
+            ]
             for each in part.parameters
             if each.name in fit
         ]
