@@ -117,12 +117,14 @@ def overview(plan: PlanSummary) -> Rows:
 
 def methods(plan: PlanSummary) -> str:
     """For a joint fit."""
-    found = leading(plan)
+    found, prior = leading(plan), plan["model"]["alpha_prior"]
     each = [f"{scale(name, x)} on {x['formula']}" for name, x in found.items()]
     text = f"One joint fit regressed {'; and '.join(each)}."
     if "alpha" in found:
         residual = ", and each condition had a normal residual" * ("sigma" in found["alpha"])
-        text += f" The prior of α was that at the intercept{residual}."
+        text += f" The prior of α at the intercept was {prior}{residual}."
+    else:
+        text += f" Each condition had its own α, with the prior {prior}."
     if shares_utilities(plan) and len(plan["conditions"]) > 1:
         text += " Utilities were shared by all conditions."
     return text
