@@ -84,7 +84,7 @@ def _tail(gain: float, subjects: int) -> float:
 def _splits(rule: Rule, params: Params, present: np.ndarray) -> Iterator[_Split]:
     unexplained = params["subject_effect"] - params.get("explained_effect", 0)
     for parameter, columns in columns_in(rule.spec, params).items():
-        middle = parameter.support.free(params[parameter.name]).reshape(-1, len(columns))
+        middle = parameter.support.free(params[parameter.name]).reshape(len(unexplained), len(columns))
         for own, column in enumerate(columns):
             effect, sd = unexplained[:, present, column], params["subject_sd"][:, column]
             yield _split(parameter, middle[:, own], effect, sd)
