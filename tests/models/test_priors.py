@@ -36,7 +36,7 @@ def test_draws_follow_the_density(prior, grid):
 
 
 def test_a_fault_has_its_stated_chance_of_being_all_but_absent():
-    lapse = np.logaddexp(np.log(2) + stats.beta.logpdf(RATES, 1, 999), stats.beta.logpdf(RATES, 1, 9))
+    lapse = np.logaddexp(np.log(4) + stats.beta.logpdf(RATES, 1, 999), stats.beta.logpdf(RATES, 1, 9))
     position = np.logaddexp(
         np.log(2) + stats.norm.logpdf(EFFECTS, 0, 0.2), stats.norm.logpdf(EFFECTS, 0, 1.5)
     )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from seusens.model.spec import Spec
     from seusens.model.stan.layout import Layout
 
-_PRIOR = Either(Beta(1, 999), Beta(1, 9), odds=2)
+_PRIOR = Either(Beta(1, 999), Beta(1, 9), odds=4)
 _OF_THE_MEDIAN_SUBJECT = Either(Beta(1, 99), Beta(1, 9))
 
 
