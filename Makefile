@@ -63,7 +63,7 @@ $(BENCH)/.installed: pyproject.toml
 # Coverage and false trends for choosers that break the plain model, fits that end unreliable, and
 # the claims about study design.
 robustness: $(READY)
-	$(BIN)/python -m benchmarks robustness scores reliability studies
+	$(BIN)/python -m benchmarks robustness scores reliability studies probabilities
 
 # How often `seusens evaluate` flags each control chooser, and each sound one.
 battery: $(READY)

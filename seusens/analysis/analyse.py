@@ -17,6 +17,7 @@ from seusens.analysis.fits import Role, in_threads, models_by_role, sample_all
 from seusens.analysis.intervals import estimate
 from seusens.analysis.predictive import cheap_checks
 from seusens.analysis.quantities import gather
+from seusens.analysis.quasi_likelihood import probability_findings
 from seusens.analysis.scores import Scoring, Standard, score_trends, scores_of, tallies
 from seusens.analysis.trend import compare_conditions
 from seusens.analysis.verdict import Judge, Standing, judge_condition
@@ -100,6 +101,8 @@ def _summarise(
     if missing.differs:
         first["findings"].append({"code": "missing_differs", "message": missing.message, "conditions": []})
     notes = [*dataset.notes, missing.message, *(note for plan in plans for note in plan.notes)]
+    lead = (0, first["leading"] == "adjusted")
+    first["findings"] += probability_findings([fit.model for role, fit in fits.items() if role[:2] == lead])
     summary: AnalysisSummary = {
         "by": list(dataset.by),
         **first,

@@ -54,6 +54,8 @@ def describe_fit(posterior: Posterior, rng: np.random.Generator, draws_file: str
             "draws": draws_file,
         }
         _add_parameters(fit, posterior, index, params)
+        if rule.choices.are_probabilities:
+            fit["probability_weight"] = rule.choices.weight
         if rule.spec.adjustments:
             lost = measures.lost_utility(rule, thinned(fewer, max(100, len(p_best) // 2)))
             fit["lost_utility"] = {cause: interval(share) for cause, share in lost.items()}

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from seusens.analysis.quasi_likelihood import weighed
 from seusens.model.model import Model
 from seusens.model.plan import Plan
-from seusens.sampling.effort import FULL, Effort, cost_of, effort_for
+from seusens.sampling.effort import FULL, SHORT, Effort, cost_of, effort_for
 from seusens.sampling.engines import get_engine
 from seusens.sampling.meter import Meter, meters
 from seusens.sampling.posterior import Posterior, integrates_first, sample_posterior
@@ -65,7 +66,8 @@ def sample_all(plans: Sequence[Plan], settings: RunSettings, effort: Effort | No
     def sample(role: Role, meter: Meter) -> Posterior:
         # Seeded by role, so that a fit's draws do not depend on what else is fitted.
         stream = np.random.SeedSequence(settings.seed, spawn_key=role)
-        posterior = sample_posterior(models[role], engine, stream, efforts[role], cores, meter)
+        model = weighed(models[role], lambda pilot: sample_posterior(pilot, engine, stream, SHORT, cores))
+        posterior = sample_posterior(model, engine, stream, efforts[role], cores, meter)
         meter.finish()
         return posterior
 

@@ -62,6 +62,9 @@ def psis_loo(log_likelihood: np.ndarray, weight: np.ndarray | None = None) -> Lo
 def loo_by_choice(rule: Rule, params: Params) -> Loo:
     """Identical choices are computed once. Pass `rule.affordable` draws: all of theirs are held at once."""
     rule = rule.merged
+    if rule.choices.are_probabilities:  # no one option was chosen, so a whole trial is left out
+        by_row = np.concatenate([rule.log_likelihood(block) for block in rule.blocks(params)])
+        return psis_loo(by_row / rule.choices.answers, rule.choices.answers)
     trial, slot = np.nonzero(rule.choices.counts)
     blocks = [rule.log_probabilities(block)[:, trial, slot] for block in rule.blocks(params)]
     return psis_loo(np.concatenate(blocks), rule.choices.counts[trial, slot])

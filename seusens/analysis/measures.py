@@ -117,4 +117,4 @@ def deterministic_log_likelihood(rule: Rule, params: Params) -> np.ndarray:
     for block in rule.blocks(params):
         limit = -_EXACT * shortfall(rule, rule.menu_eta(block))
         parts.append((rule.log_probabilities(block, limit) * rule.choices.counts).sum(axis=(1, 2)))
-    return np.concatenate(parts)
+    return rule.choices.weight * np.concatenate(parts)

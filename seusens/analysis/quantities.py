@@ -195,4 +195,6 @@ def _membership(rule: Rule) -> sparse.csr_array:
     owner = np.append(problem[trial], problem.max() + 1 + subject[trial])
     answer = np.tile(slot * rows + rule.merging[0][trial], 2)
     shape = (problem.max() + subject.max() + 2, slots * rows)
-    return sparse.csr_array((np.tile(choices.counts[trial, slot], 2).astype(float), (owner, answer)), shape)
+    return sparse.csr_array(
+        (np.tile(choices.counts[trial, slot], 2) * choices.weight, (owner, answer)), shape
+    )

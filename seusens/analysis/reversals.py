@@ -29,6 +29,7 @@ class Questions:
     problem: np.ndarray
     subject: np.ndarray
     counts: np.ndarray  # (questions, options), in the order of the options' labels
+    alike: np.ndarray  # (questions,) the sum of each answer's chance of agreeing with itself, drawn twice
 
 
 def reversals_among(conditions: Sequence[ChoiceSet]) -> Iterator[tuple[Reversals, float | None]]:
@@ -39,7 +40,7 @@ def reversals_among(conditions: Sequence[ChoiceSet]) -> Iterator[tuple[Reversals
             continue
         first, second = a.counts[in_a], b.counts[in_b]
         between = 1 - (first * second).sum(axis=1) / (first.sum(axis=1) * second.sum(axis=1))
-        own = np.ma.vstack([_among_repeats(first), _among_repeats(second)]).mean(axis=0)
+        own = np.ma.vstack([_among_repeats(a)[in_a], _among_repeats(b)[in_b]]).mean(axis=0)
         # Where some are repeated, both rates are of those, or their difference would mix in the problems'.
         kept = ~np.ma.getmaskarray(own) if own.count() else np.ones(len(own), bool)
         clusters = a.problem[in_a][kept], a.subject[in_a][kept]
@@ -80,16 +81,17 @@ def _questions(conditions: Sequence[ChoiceSet]) -> list[Questions]:
     found = []
     for c, number, key, count in zip(conditions, numbers, keys, counts, strict=True):
         distinct, first, row = np.unique(number, return_index=True, return_inverse=True)
+        alike = np.bincount(row, (count**2 if c.are_probabilities else count).sum(axis=1))
         found.append(
-            Questions(c.label, distinct, key[first, 0], key[first, 1], sum_by(row, count, len(first)))
+            Questions(c.label, distinct, key[first, 0], key[first, 1], sum_by(row, count, len(first)), alike)
         )
     return found
 
 
-def _among_repeats(counts: np.ndarray) -> np.ma.MaskedArray:
+def _among_repeats(questions: Questions) -> np.ma.MaskedArray:
     """The share of the pairs of a question's answers that disagree. Masked where there is no pair."""
-    answers = np.ma.masked_less(counts.sum(axis=1), 1.5)
-    return (answers**2 - (counts**2).sum(axis=1)) / (answers * (answers - 1))
+    answers = np.ma.masked_less(questions.counts.sum(axis=1), 1.5)
+    return 1 - ((questions.counts**2).sum(axis=1) - questions.alike) / (answers * (answers - 1))
 
 
 def _error(values: np.ndarray, clusters: Sequence[np.ndarray]) -> float:

@@ -71,6 +71,8 @@ class InspectBridge:
         outcome = future.result()
         if "fault" in outcome:
             message = f"Inspect: {self._key.hidden_in_error(outcome['fault'])[:500]}"
+            if "environment" in message:  # it may well be set, but not for this process
+                message += " Inspect sees only the variables that api_key_env and env name."
             raise NoReplyError(message, transient=outcome["transient"], hopeless=True)
         return Response(
             outcome["status"], outcome["headers"], json.dumps(outcome["body"]), outcome["warnings"]

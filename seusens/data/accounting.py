@@ -78,7 +78,7 @@ def _left_over(reading: Reading) -> list[Column]:
         *reading.covariates,
     ]
     names += [each.column for each in reading.where]
-    terms = [mapping.total]
+    terms = [None if mapping.gives_probabilities else mapping.total]
     for offer in mapping.offers.values():
         names += [offer.alternative, offer.available, offer.position]
         terms += [*offer.outcomes, *offer.chances, *offer.features.values(), offer.count, offer.share]

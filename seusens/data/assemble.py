@@ -56,12 +56,14 @@ def assemble(
         lost = missing.pop(tuple(condition.keys.values()), None)
         skipped = trials.unanswered.take(lost.rows) if lost else None
         stated.append(catalog.lotteries)
+        counts = _compact(trials.counts[condition.rows, : menus.shape[1]])
         sets.append(
             ChoiceSet(
                 label=condition.label,
                 alternatives=catalog.labels,
                 menus=menus,
-                counts=_compact(trials.counts[condition.rows, : menus.shape[1]]),
+                counts=counts,
+                are_probabilities=mapping.gives_probabilities and counts.dtype.kind == "f",
                 ordered=trials.ordered[condition.rows],
                 problem=problem,
                 problems=problems,

@@ -55,6 +55,8 @@ class ChoiceSet:
     n_missing: int = 0  # trials set aside because they have no answer
     missing_problems: np.ndarray | None = None  # (n_missing,) their problems' labels, where known
     missing_subjects: np.ndarray | None = None  # and their subjects'
+    are_probabilities: bool = False  # whether `counts` are each trial's choice probabilities, and no sample
+    weight: float = 1.0  # the power of their likelihood: how many sampled answers a trial is worth
     named: bool = True  # whether the alternatives' labels are the user's, and not descriptions made here
 
     def __post_init__(self) -> None:
@@ -80,8 +82,8 @@ class ChoiceSet:
         return int(self.answers.sum())
 
     def with_counts(self, counts: np.ndarray) -> "ChoiceSet":
-        """The same design with other answers."""
-        return replace(self, counts=counts)
+        """The same design with other, sampled answers."""
+        return replace(self, counts=counts, are_probabilities=False, weight=1.0)
 
     def take(self, trials: np.ndarray) -> "ChoiceSet":
         """The trials that an index or a mask selects, over the same alternatives, problems and subjects."""

@@ -99,5 +99,6 @@ def _in_words(condition: ChoiceSet, trial: int) -> str:
             lottery = Branches(stated.prizes[stated.branches[row]], stated.p_low[row], stated.p_high[row])
             text += "" if lottery.describe(0) in text else f": {lottery.describe(0)}"
         mark = f"{count:.4g} chose" if condition.answers[trial] > 1 else "chose" if count else "not"
+        mark = f"p = {count:.3g}" if condition.are_probabilities else mark
         lines.append(f"    {mark:>10}  {text}")
     return "\n".join(lines)

@@ -37,6 +37,7 @@ _WORDS = {
     "decimal": ("point", "comma"),
     "empty_count": ("zero", "missing"),
 }
+NO_TOTAL = "none"
 
 
 @dataclass
@@ -113,6 +114,11 @@ class Mapping(Offer):
         if not self.options:
             return {"": self}
         return {name: self._with_defaults(option) for name, option in self.options.items()}
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether the shares are a chooser's own probabilities, with no number of answers behind them."""
+        return isinstance(self.total, str) and self.total.strip().lower() == NO_TOTAL
 
     @property
     def answer_terms(self) -> list[Term]:

@@ -14,9 +14,11 @@ def to_tables(dataset: Dataset) -> dict[str, pd.DataFrame]:
     """
     by = dataset.by or (("condition",) if len(dataset.conditions) > 1 else ())
     tallied = any((each.answers != 1).any() or (each.counts % 1).any() for each in dataset.conditions)
+    answer = "count" if tallied else "chosen"
+    answer = "choice_probability" if any(each.are_probabilities for each in dataset.conditions) else answer
     tables = {}
     for role, parts in (
-        ("choices", [_choices(each, "count" if tallied else "chosen") for each in dataset.conditions]),
+        ("choices", [_choices(each, answer) for each in dataset.conditions]),
         ("features", [_features(each) for each in dataset.conditions if each.features is not None]),
         ("lotteries", [_lotteries(each) for each in dataset.conditions if each.lotteries is not None]),
     ):

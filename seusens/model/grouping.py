@@ -25,11 +25,12 @@ def sum_by(group: np.ndarray, values: np.ndarray, groups: int) -> np.ndarray:
 def first_asked(choices: ChoiceSet) -> np.ndarray:
     """For each trial, the first one in which its subject met the same problem and options, or FRESH.
 
-    Rows of counts have no order of answers, and twin options cannot be told apart, so neither repeats.
+    Counts and probabilities have no order of answers, and twin options cannot be told apart, so none repeats.
     """
     options = np.sort(choices.menus, axis=1)
     twins = ((options[:, 1:] == options[:, :-1]) & (options[:, 1:] != EMPTY)).any(axis=1)
     eligible = (choices.counts.max(axis=1) == 1) & (choices.answers == 1) & ~twins
+    eligible &= not choices.are_probabilities
     group, first = group_rows(choices.subject, choices.problem, options, eligible)
     earlier = first[group]
     return np.where(eligible & (earlier < np.arange(len(earlier))), earlier, FRESH)

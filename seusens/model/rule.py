@@ -54,7 +54,7 @@ class Rule:
         """The same answers, with trials that the model cannot tell apart merged into rows of counts."""
         c = self.choices
         group, first = self.merging
-        choices = c.take(first).with_counts(sum_by(group, c.counts, len(first)))
+        choices = replace(c.take(first), counts=sum_by(group, c.counts, len(first)))
         return replace(self, choices=choices, first_answer=self.first_answer[first])
 
     @cached_property
@@ -211,9 +211,10 @@ class Rule:
         return np.einsum("dts,ts->dt", self.log_probabilities(params), self.choices.counts)
 
     def total_log_likelihood(self, params: Params) -> np.ndarray:
-        """(draws,)"""
+        """(draws,), with the weight that the posterior gives it."""
         merged = self.merged
-        return np.concatenate([merged.log_likelihood(block).sum(axis=1) for block in merged.blocks(params)])
+        totals = [merged.log_likelihood(block).sum(axis=1) for block in merged.blocks(params)]
+        return self.choices.weight * np.concatenate(totals)
 
     def simulate(self, params: Params, rng: np.random.Generator) -> ChoiceSet:
         """New answers to the same trials from the first draw, copying among repeats where the model does."""

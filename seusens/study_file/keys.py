@@ -137,13 +137,14 @@ _MODEL_FLAGS: dict[str, Any] = {flag.name: (flag.type, flag.default) for flag in
 
 
 class Fit(create_model("ModelFlags", __base__=Section, **_MODEL_FLAGS)):  # type: ignore[misc]
-    """The model's flags of `seusens fit`, and the number of features to take from texts."""
+    """The model's flags of `seusens fit`, how many features texts give, and which answers to fit."""
 
     dimensions: int | None = Field(default=None, ge=1)
+    probabilities: bool = False
 
     @property
     def flags(self) -> dict[str, Any]:
-        return self.model_dump(exclude_unset=True, exclude={"dimensions"})
+        return self.model_dump(exclude_unset=True, exclude={"dimensions", "probabilities"})
 
 
 class Check(Section):

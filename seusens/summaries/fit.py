@@ -120,6 +120,7 @@ class Density(TypedDict):
 class ModelFit(Sensitivity, Preferences):
     """One model of one condition, with an estimate of each of its parts' parameters: see `parameters_in`."""
 
+    probability_weight: NotRequired[float]  # the sampled answers that a row of choice probabilities is worth
     lost_utility: NotRequired[dict[str, Interval]]
     subjects: NotRequired[Subjects]
     checks: list[CheckSummary]

@@ -1,5 +1,6 @@
 """`seusens study`: design, collect, fit, check and report, each skipped if it is already done."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ from seusens.analysis.scores import Scoring
 from seusens.checks.jobs import sbc
 from seusens.checks.posterior.job import ppc
 from seusens.collecting import Collection, collect
+from seusens.collecting.choice_probabilities import reshaping_setting
 from seusens.collecting.collection import tallies_of, usage_records
-from seusens.collecting.job import CHOICES_NAME, DESIGN_FOLDER, LOG_NAME
+from seusens.collecting.job import CHOICES_NAME, DESIGN_FOLDER, LOG_NAME, PROBABILITIES_NAME
 from seusens.data.load import load
 from seusens.errors import InputError
 from seusens.fitting.job import fit
@@ -72,7 +74,13 @@ def study(asked: arguments.Study) -> StudyResult:
         tables["features"] = save_tables(folder, "text_features", {_FEATURES: from_texts}) / _FEATURES
     stages = Stages(folder, provenance((), {}, asked.seed, stan))
     running = among(vars(asked), Sampled)
-    inputs = {"choices": folder / CHOICES_NAME, **tables, "title": plan.title, **_fit_flags(plan)}
+    answers = folder / CHOICES_NAME
+    if plan.fit.probabilities and collection.probabilities is not None:
+        answers = folder / PROBABILITIES_NAME
+    elif plan.fit.probabilities:
+        note = "No reply has log-probabilities that stand for its answer, so the sampled answers are fitted."
+        collection = replace(collection, notes=(*collection.notes, note))
+    inputs = {"choices": answers, **tables, "title": plan.title, **_fit_flags(plan)}
     inputs |= {name: value for name, value in asked.pick("draws", "chains").items() if value}
     inputs |= {"standard": str(scoring.standard)} if scoring.standard else {}
     fitted = stages.run("fit", lambda out: fit(**inputs, out=out, **running), inputs)
@@ -112,6 +120,11 @@ def _rehearse(
     plan: Study, design: Design, from_texts: pd.DataFrame | None, scoring: Scoring, dry_run: Collection
 ) -> None:
     """Refuse, before any call is paid for, a study whose answers could not be fitted."""
+    if plan.fit.probabilities and all(reshaped := list(map(reshaping_setting, dry_run.questions))):
+        raise InputError(
+            f"With {reshaped[0]} set as it is, log-probabilities need not be those of the answers. "
+            "fit.probabilities needs temperature = 1, and no other sampler."
+        )
     options, data_options = ModelOptions.split(_fit_flags(plan))
     features = design.features if from_texts is None else from_texts
     trials = dry_run.choices.drop(columns="chosen")

@@ -1,4 +1,4 @@
-"""Logs that commit fdee373 wrote."""
+"""Logs that commit fdee373 wrote, and one of format 2, by commit 47cc2da."""
 
 import gzip
 import shutil
@@ -41,6 +41,13 @@ def test_a_log_keeps_the_wording_that_it_began_with(study, tmp_path):
     assert all("nothingB: " in question.prompt for question in old.questions)
     assert all("nothing\nB: " in question.prompt for question in new.questions)
     assert "runs lines together" in old.notes[0] and not new.notes
+
+
+def test_a_log_of_format_2_resumes_and_counts_its_tokens(study, server, tmp_path):
+    (tmp_path / "format_2.jsonl").replace(tmp_path / "answers.jsonl")
+    server.otherwise = completion("B")
+    result = collect(study, tmp_path)
+    assert (result.n_new, result.n_to_ask, result.usage["input_tokens"][0]) == (11, 0, 14 * 9)
 
 
 def test_a_functions_answers_need_no_finish_reason(study, tmp_path):

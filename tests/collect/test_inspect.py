@@ -1,6 +1,7 @@
 """Inspect AI's real providers against stand-ins on loopback. `make test-inspect` installs them."""
 
 import json
+import re
 from importlib.util import find_spec
 
 import pytest
@@ -90,6 +91,16 @@ def test_a_condition_that_inspect_drops_is_never_answered(write_study, server, t
     result = collect(study, tmp_path / "out")
     assert "temperature" not in server.bodies[0]
     assert result.n_new == 0 and "the condition temperature would not be what it says" in result.last_error
+
+
+@needs_inspect
+def test_a_provider_that_lacks_a_variable_says_where_to_name_it(tmp_path):
+    study = {
+        "design": {"problems": 3},
+        "endpoint": {"inspect": "openai-api"},
+        "request": {"model": "local/m"},
+    }
+    assert re.search("LOCAL_API_KEY.*api_key_env", collect(study, tmp_path).last_error, re.DOTALL)
 
 
 @needs_inspect

@@ -12,7 +12,7 @@ from seusens.data.detect.vocabulary import find
 from seusens.data.layouts import answers
 from seusens.data.layouts.long import trial_index
 from seusens.data.layouts.unfold import FILE_ROW
-from seusens.data.mapping import Mapping
+from seusens.data.mapping import NO_TOTAL, Mapping
 from seusens.data.spelling import name_key, words
 from seusens.data.table import Table
 from seusens.data.terms import columns_of
@@ -125,8 +125,11 @@ def _complete_long(mapping: Mapping, table: Table, free: list[str], known: Known
         answered = mapping.chosen or mapping.count or mapping.share
         if getattr(mapping, role) is None and not (answered and role in ("chosen", "count", "share")):
             setattr(mapping, role, find(table, role, among=free))
+    if mapping.share is None and not (mapping.chosen or mapping.count):
+        mapping.share = find(table, "choice probability", among=free)
     if mapping.share and mapping.total is None:
-        mapping.total = find(table, "total", among=free)
+        endless = name_key(str(mapping.share)) in vocabulary.NAMES["choice probability"]
+        mapping.total = find(table, "total", among=free) or (NO_TOTAL if endless else None)
     if not mapping.trial:
         ids = [name for name in free if name_key(name) == "id" and not mapping.problem]
         mapping.trial = [trial] if (trial := find(table, "trial", among=free)) else ids

@@ -30,6 +30,7 @@ _NAMES = {
     "available": "available avail av availability",
     "count": "count counts nchosen timeschosen frequency freq votes",
     "share": "share rate proportion choicerate",
+    "choice probability": "choiceprobability choiceprob",
     "total": "total",
     "outcome": "outcome prize payoff amount value x consequence",
     "p": "p probability prob chance pr percent",

@@ -11,6 +11,7 @@ from seusens.data.mapping import Mapping
 from seusens.data.table import Table
 from seusens.data.terms import amounts, columns_of
 from seusens.errors import InputError
+from seusens.phrases import counted
 
 _SHARE_SLACK = 0.021  # shares rounded to two decimals
 
@@ -33,8 +34,11 @@ def totals(table: Table, mapping: Mapping) -> np.ndarray:
     if mapping.total is None:
         raise InputError(
             f"{table.name} gives shares of choices, or counts for only some options, and needs the number of "
-            f"answers behind them: --map total=COLUMN, a number, or a multiple such as 5*n."
+            f"answers behind them: --map total=COLUMN, a number, or a multiple such as 5*n. If they are a "
+            "model's own choice probabilities, give --map total=none."
         )
+    if mapping.gives_probabilities:
+        return np.ones(len(table))
     total = amounts(table, [mapping.total])[:, 0]
     for column in columns_of(table, [mapping.total]):
         column.reject(np.isnan(total) & column.among(spelling.NOT_AVAILABLE), "but it needs a number.")
@@ -48,10 +52,15 @@ def tallies(
     rest: np.ndarray | None,
     mapping: Mapping,
     shares: bool,
+    notes: list[str],
 ) -> np.ndarray:
     """Counts (trials, slots) from counts or shares. The slot that `rest` marks takes what is left."""
     if (negative := (given < 0).any(axis=1)).any():
         table.fail(negative.argmax(), "a count or share of choices is negative.")
+    if mapping.gives_probabilities and not shares:
+        raise InputError(
+            f"{table.name}: counts need a real total. For choice probabilities, use the key share."
+        )
     answered = ~np.isnan(given).all(axis=1)
     partial = answered & (np.isnan(given) & offered & (True if rest is None else ~rest)).any(axis=1)
     given = np.nan_to_num(given)
@@ -76,6 +85,12 @@ def tallies(
             )
         given[partial], sums[partial], answered[partial] = 0, 0, False
     short = (sums < whole - slack) & (sums > 0) & (rest is None)
+    if mapping.gives_probabilities and short.any():
+        notes.append(
+            f"The choice probabilities of {counted(short.sum(), 'trial')} sum to less than 1, and were "
+            f"rescaled (first: {table.place(short.argmax())})."
+        )
+        short[:] = False
     if (bad := (sums > whole + slack) | short).any():
         row = bad.argmax()
         table.fail(row, f"the {'shares' if shares else 'counts'} sum to {sums[row]:g} out of {whole[row]:g}.")

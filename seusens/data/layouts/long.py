@@ -43,7 +43,7 @@ def read_long(table: Table, mapping: Mapping, by: Sequence[str]) -> Trials:
     offered = rows >= 0
     trials, notes = table.take(first), ["One row for each alternative offered."]
     available = offered & offers.availability(table, mapping)[rows] if mapping.available else offered
-    counts = _counts(table, trials, mapping, rows, available, trial)
+    counts = _counts(table, trials, mapping, rows, available, trial, notes)
     answered = any_in_row(counts)
     _reject_repeats(table, mapping, trial, position, answered[trial])
     _reject_torn(table, mapping, by, trial, answered)
@@ -72,12 +72,18 @@ def _offers_something(table: Table, mapping: Mapping) -> np.ndarray:
 
 
 def _counts(
-    table: Table, trials: Table, mapping: Mapping, rows: np.ndarray, available: np.ndarray, trial: np.ndarray
+    table: Table,
+    trials: Table,
+    mapping: Mapping,
+    rows: np.ndarray,
+    available: np.ndarray,
+    trial: np.ndarray,
+    notes: list[str],
 ) -> np.ndarray:
     tally = mapping.count if mapping.share is None else mapping.share
     if tally is not None:
         given = np.where(rows >= 0, amounts(table, [tally])[rows, 0], np.nan)
-        return answers.tallies(trials, given, available, None, mapping, mapping.share is not None)
+        return answers.tallies(trials, given, available, None, mapping, mapping.share is not None, notes)
     if not mapping.chosen:
         return answers.first_slot(rows >= 0)
     column, refusals = table[mapping.chosen], answers.no_answer(mapping)

@@ -97,9 +97,10 @@ def _counts(
             raise InputError(
                 f"{table.name}: give a {'share' if shares else 'count'} for all options but one."
             )
-        notes.append(f"Each row holds {'shares' if shares else 'counts'} of many answers.")
+        held = f"{'shares' if shares else 'counts'} of many answers"
+        notes.append(f"Each row holds {'choice probabilities' if mapping.gives_probabilities else held}.")
         given = amounts(table, [np.nan if term is None else term for term in terms])
-        return answers.tallies(table, given, offered, rest if rest.any() else None, mapping, shares)
+        return answers.tallies(table, given, offered, rest if rest.any() else None, mapping, shares, notes)
     if not mapping.choice:
         return answers.first_slot(offered)
 

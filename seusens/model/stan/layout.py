@@ -168,7 +168,7 @@ def lay_out(model: Model) -> Layout:
         dict(zip(parts, contexts, strict=True)),
         branches[order],
         menus,
-        stack([rule.choices.counts.astype(float) for rule in rules], 0),
+        stack([rule.choices.counts * rule.choices.weight for rule in rules], 0),
         condition,
         np.concatenate([rule.choices.ordered for rule in rules]),
         np.concatenate([rule.first_answer for rule in rules]),

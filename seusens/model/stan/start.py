@@ -67,7 +67,7 @@ def m_0_starts(model: Model, pilot: Pilot, data: Data) -> dict[str, Start]:
 
 def family_starts(model: Model, pilot: Pilot, data: Data) -> dict[str, Start]:
     spec, conditions, subjects = model.spec, data["C"], data["P"]
-    answers = np.array([condition.n_choices for condition in model.conditions])
+    answers = np.array([condition.n_choices * condition.weight for condition in model.conditions])
     noise = 1 / np.sqrt(1 + answers / 25)  # of a logit that all of a condition's answers inform
     cell_width, trait_width = pilot.log_alpha_sd, _trait_widths(model, pilot)
     if subjects:

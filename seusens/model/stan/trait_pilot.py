@@ -56,8 +56,8 @@ def information_at(
     units, size = point.shape
     log_p = rule.log_probabilities(params(point + _NUDGE * np.eye(size + 1, size, -1)[:, None]))
     slopes = (log_p[1:] - log_p[0]) / _NUDGE
-    expected = np.exp(log_p[0]) * rule.choices.answers[:, None]
-    score = np.einsum("its,ts->ti", slopes, rule.choices.counts)
+    expected = np.exp(log_p[0]) * rule.choices.answers[:, None] * rule.choices.weight
+    score = np.einsum("its,ts->ti", slopes, rule.choices.counts) * rule.choices.weight
     information = np.einsum("its,jts->tij", slopes * expected, slopes).reshape(len(score), -1)
     return sum_by(rule.chooser, score, units), sum_by(rule.chooser, information, units).reshape(
         -1, size, size
