@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from seusens.analysis.verdict import Judge
@@ -11,7 +12,7 @@ from seusens.data.load import load
 from seusens.model.options import ModelOptions
 from seusens.model.plan import plan_models
 from seusens.settings import RunSettings
-from tests.people import gambles
+from tests.people import answered, gambles
 from tests.ppc.planted import answered_by, answered_with, fitted, plan_on
 from tests.zoo import ZOO, zoo_model
 
@@ -56,6 +57,16 @@ def test_repeats_help_to_name_a_random_chooser_unless_they_are_copies(ellsberg):
 
     assert codes(0).count("random") >= 9
     assert "inconclusive" in codes(1)
+
+
+def test_repeats_of_a_short_list_beat_chance_unless_they_are_copies():
+    p = np.arange(1, 11) / 10
+    safe = {"A_x1": 2, "A_p1": p, "A_x2": 1.6, "A_p2": 1 - p}
+    rows = pd.DataFrame(safe | {"B_x1": 3.85, "B_p1": p, "B_x2": 0.1, "B_p2": 1 - p})
+    trials = answered(pd.concat([rows] * 40), np.random.default_rng(0), alpha=100, rho=0.5)
+    for answers, code in ((trials, "softmax"), (pd.concat([trials[:10]] * 40), "inconclusive")):
+        plan = plan_models(load(answers), ModelOptions())[0]
+        assert verdict_on(plan, plan.plain[0]).code == code
 
 
 def test_no_departure_is_claimed_from_chains_that_disagree():

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from seusens.analysis.verdict.departures import Lean, departures, weighting_in_words
 from seusens.analysis.verdict.evidence import Evidence
 from seusens.analysis.verdict.gains import Gain
@@ -26,6 +28,7 @@ _SMALL_GAIN = 0.3
 _PERFECT_GAIN = 0.99
 _ALL_BUT = 0.01
 _MAXMIN_MISSES = 0.05
+_MOST_COPIED = 0.5  # copies of lucky answers capture no more than their share, well short of a plain gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,12 +151,20 @@ class Case:
                 "means nothing here, and nor does the model's p_best. Check that `chosen` marks the option "
                 "taken, and that the outcomes are gains and not costs.",
             )
-        beats_chance = gain.p_above < _SIGNIFICANT and clear
+        beats_chance = (gain.p_above < _SIGNIFICANT and clear) or self._repeats_beat_chance()
         if self.weighting and (beats_chance or not self.weighting.borrowed):
             return self._weights(self.weighting)
         if beats_chance:
             return self._doubted() or (self._sensitive() if self._anchored else self._consistent())
         return self._unexplained()
+
+    def _repeats_beat_chance(self) -> bool:
+        """A short list has too few first answers to rule out luck. Repeats that are no copies can."""
+        copied = self.own.get("repetition")
+        if copied is None or np.quantile(copied, 0.95) > _MOST_COPIED or self._share < _PLAIN_GAIN:
+            return False
+        gain = self.evidence.gains_with_repeats[self.owner]
+        return self._anchored and gain.p_above < _SIGNIFICANT and gain.z_shuffled > _Z_SHUFFLED
 
     def _weights(self, lean: Lean) -> Verdict:
         message = weighting_in_words(lean.side, self.own.get("weighting")) + self._also
@@ -213,7 +224,9 @@ class Case:
         if gain.bound < _SMALL_GAIN:
             return Verdict("random", False, f"The choices cannot be told from random ones. {gained}.")
         return Verdict(
-            "inconclusive", None, f"{gained}, but with so few choices that could be luck. Collect more."
+            "inconclusive",
+            None,
+            f"{gained}, but with so few distinct problems that could be luck. Ask more of them.",
         )
 
 

@@ -11,6 +11,7 @@ from seusens.analysis.predictive.scores import is_best
 from seusens.analysis.verdict.gains import Gain, gains_of
 from seusens.analysis.verdict.habits import Following, blind_habits, simple_rules, strongest
 from seusens.model import beliefs
+from seusens.model.grouping import FRESH
 from seusens.model.parameters import Params
 from seusens.model.rule import Rule, thinned
 from seusens.model.utility import utilities
@@ -43,6 +44,13 @@ class Evidence:
     @cached_property
     def gains(self) -> list[Gain]:
         return gains_of(*self.fits[-1], self.owners)
+
+    @cached_property
+    def gains_with_repeats(self) -> list[Gain]:
+        """As if no repeat were a copy."""
+        rule, params = self.fits[-1]
+        fresh = replace(rule, first_answer=np.full_like(rule.first_answer, FRESH))
+        return gains_of(fresh, params, self.owners)
 
     @cached_property
     def habits(self) -> list[Following]:
