@@ -9,15 +9,17 @@ from scipy.special import ndtr, ndtri
 
 from seusens.analysis.quantities import MOST_COMPARED, Z_95, Estimates, Gathered, Quantity, places_of
 from seusens.analysis.reversals import reversals_among
+from seusens.model.parameters import summary_key
 from seusens.model.parts import parts_of
-from seusens.model.parts.part import BeliefPart, UtilityPart
+from seusens.model.parts.part import BeliefPart, Part, UtilityPart
 from seusens.phrases import quantity_noun
 from seusens.sampling.posterior import Posterior
 from seusens.summaries.differences import Difference, Differences
-from seusens.summaries.fit import Finding, PlanSummary
+from seusens.summaries.fit import Condition, Finding, PlanSummary
 
 FALSE_ALARMS = 0.05  # the most that like conditions may risk of showing any difference at all
 _TAIL = 0.01  # the furthest quantile that the draws fix well
+_BY_UTILITY = ("alpha", "captured")  # these go by the fitted utility
 
 
 def what_differs(plan: PlanSummary, posteriors: Sequence[Posterior], gathered: Gathered) -> Differences:
@@ -33,6 +35,8 @@ def what_differs(plan: PlanSummary, posteriors: Sequence[Posterior], gathered: G
         for pair in _pairs(posteriors, quantity, estimates)
     ]
     tested += _pairs_of_scores(plan)
+    by_label = {condition["label"]: condition for condition in plan["conditions"]}
+    tested = [x for x in tested if _means_the_same(x["quantity"], by_label[x["a"]], by_label[x["b"]])]
     tested += [
         _difference("reversals", x["a"], x["b"], [x["between"]["median"], x["among_repeats"]["median"]], p)
         for x, p in reversals
@@ -46,6 +50,20 @@ def what_differs(plan: PlanSummary, posteriors: Sequence[Posterior], gathered: G
         "compared": dict(Counter(each["quantity"] for each in tested)),
         "reversals": [each for each, _ in reversals],
     }
+
+
+def _means_the_same(quantity: str, *pair: Condition) -> bool:
+    """A simple rule inflates α and `captured`. Weighting that one fit leaves out also bends its utility."""
+    verdicts = {condition["verdict"]["code"] for condition in pair}
+    if quantity in _BY_UTILITY and "simple_rule" in verdicts:
+        return False
+    uneven = len({"weighting" in condition.get("adjusted", {}) for condition in pair}) > 1
+    bent = quantity in {*_BY_UTILITY, *_quantities_of(UtilityPart)}
+    return not (bent and uneven and "weights_probabilities" in verdicts)
+
+
+def _quantities_of(kind: type[Part]) -> set[str]:
+    return {summary_key(each.name) for part in parts_of(kind).values() for each in part.parameters}
 
 
 def _difference(quantity: str, a: str, b: str, values: list[float], p_value: float) -> Difference:
@@ -111,8 +129,7 @@ def holm(p: Sequence[float]) -> np.ndarray:
 
 
 def preferences_differ(differences: Sequence[Difference]) -> list[Finding]:
-    parts = (*parts_of(UtilityPart).values(), *parts_of(BeliefPart).values())
-    tastes = {"utilities", *(parameter.name for part in parts for parameter in part.parameters)}
+    tastes = _quantities_of(UtilityPart) | _quantities_of(BeliefPart)
     if not (found := [each for each in differences if each["quantity"] in tastes and each["reliable"]]):
         return []
     names = " and ".join(dict.fromkeys(quantity_noun(each["quantity"]) for each in found))

@@ -19,6 +19,7 @@ from seusens.model.regression import joined, regression_of
 from seusens.model.scale import ranges_differ, with_own_prizes
 from seusens.model.spec import Spec
 from seusens.model.utility_choice import MOST_PRIZES_FOR_DEFAULT_ORDERED, choose_utility, model_of
+from seusens.phrases import listing
 
 _NO_SHARE = 1e-4
 
@@ -155,13 +156,18 @@ def _scale(spec: Spec, conditions: tuple[ChoiceSet, ...], options: ModelOptions)
 
 def _confounded(adjusted: tuple[Model, ...]) -> dict[str, str]:
     """Of the terms that were left out although a chooser could have them."""
-    return {
-        f"{name}_confounded": f"These menus cannot tell {part.noun} from the curve of utility, so the fit "
-        "leaves it out. A chooser who has it is given another utility and another α. Problems with a wider "
-        f"variety of chances would separate them: see design --optimise {name}."
-        for name, part in parts_of(Adjustment).items()
-        if any(name not in model.spec.adjustments and not part.lacking(model) for model in adjusted)
-    }
+    found = {}
+    for name, part in parts_of(Adjustment).items():
+        without = [m for m in adjusted if name not in m.spec.adjustments and not part.lacking(m)]
+        labels = [choices.label for model in without for choices in model.conditions]
+        if labels:
+            menus = "These menus" if len(without) == len(adjusted) else f"The menus of {listing(labels)}"
+            found[f"{name}_confounded"] = (
+                f"{menus} cannot tell {part.noun} from the curve of utility, so their fit leaves it out. A "
+                "chooser who has it is given another utility and another α. Problems with a wider variety of "
+                f"chances would separate them: see design --optimise {name}."
+            )
+    return found
 
 
 def _consequences(dataset: Dataset, options: ModelOptions, beliefs: str) -> int:

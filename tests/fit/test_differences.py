@@ -17,6 +17,7 @@ from seusens.report.fit import contrasts
 from seusens.sampling.effort import SHORT
 from seusens.settings import RunSettings
 from tests.people import answered, gambles
+from tests.ppc.planted import weighted
 from tests.summary_types import assert_typed
 from tests.zoo import tables
 
@@ -52,6 +53,27 @@ def test_only_the_arm_and_the_quantity_that_differ_are_named():
         ("rho", "b", "c", "up"),
     }
     assert (summary["compared"]["alpha"], summary["compared"]["rho"]) == (3, 3)
+
+
+def test_weighting_that_one_arm_cannot_show_is_no_difference_in_utility():
+    rng, varied = np.random.default_rng(0), gambles(300, 0)
+    likely = varied.assign(A_p1=0.9, A_p2=0.1, B_x1=varied.B_x1.rank() / 4 + 15, B_p1=1, B_p2=0)
+    asked = pd.concat([varied.assign(arm="varied"), likely.assign(arm="likely")], ignore_index=True)
+    summary = analysed(weighted(asked, rng, gamma=0.5, alpha=40)).summary
+    assert ["weighting" in condition["adjusted"] for condition in summary["conditions"]] == [True, False]
+    assert not {"alpha", "rho", "captured"} & summary["compared"].keys()
+    findings = {each["code"]: each["message"] for each in summary["findings"]}
+    assert "preferences_differ" not in findings
+    assert findings["weighting_confounded"].startswith("The menus of 'likely' cannot")
+    assert "α is not compared" in contrasts.trend_sentence(summary)
+
+
+def test_a_simple_rule_is_not_said_to_capture_more():
+    steady = arms(0, 200, steady={"alpha": 10})
+    summary = analysed(pd.concat([steady, steady.assign(arm="timid", choice="B")]), adjust=False).summary
+    found = {each["quantity"]: each["direction"] for each in summary["differences"]}
+    assert found["ev_captured"] == "up"
+    assert not {"alpha", "captured"} & summary["compared"].keys()
 
 
 def test_pooling_does_not_take_differences_among_people_for_an_effect():

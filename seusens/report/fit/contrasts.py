@@ -43,6 +43,8 @@ def _of_alpha(plan: PlanSummary) -> str:
         return regressions.sentence(plan, "alpha", trend["regression"]) + caveat
     if len(trend["pairwise"]) != 1:
         return caveat.strip()
+    if "compared" in plan and "alpha" not in plan["compared"]:
+        return "α is not compared, as it does not mean the same in the two conditions."
     (pair,) = trend["pairwise"]
     greater = {"up": pair["a"], "down": pair["b"]}.get(pair["direction"])
     said = any(each["quantity"] == "alpha" for each in plan.get("differences", []))

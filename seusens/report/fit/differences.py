@@ -33,7 +33,7 @@ def headline(plan: PlanSummary) -> str:
         pairs = counted(len({(each["a"], each["b"]) for each in found}), "pair")
         which = "" if two else f"{pairs}: " if len(found) == 1 else f"{pairs}, most clearly "
         clauses.append(f"{_noun(quantity)} ({which}{_contrasted(found[0])})")
-    rest = " No clear difference in α." * ("alpha" not in by_quantity)
+    rest = " No clear difference in α." * ("alpha" in compared and "alpha" not in by_quantity)
     return f"What clearly differs{allowing}: {joined_with_and(clauses)}.{rest}"
 
 
