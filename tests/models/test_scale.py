@@ -10,6 +10,8 @@ from seusens.errors import InputError
 from seusens.model.options import ModelOptions
 from seusens.model.plan import plan_models
 from seusens.model.utility import utilities
+from seusens.planning.power.planned import open_planned
+from seusens.progress import silent
 from tests import people
 from tests.zoo import design
 
@@ -51,6 +53,27 @@ def test_conditions_with_all_but_the_same_prizes_keep_one_range():
     (plan,) = plan_models(at_stakes(1, 1.05), ModelOptions())
     assert plan.scale == "shared"
     assert [model.rules[0].prizes[-1] for model in plan.plain] == [105, 105]
+
+
+def with_three_prizes(stakes, middle=50):
+    p = np.linspace(0.1, 0.9, 9)
+    risky = {"A_x1": 100 * stakes, "A_p1": p, "A_x2": 0, "A_p2": 1 - p}
+    safe = {"B_x1": 50 * stakes, "B_p1": p[::-1] ** 2, "B_x2": middle * stakes, "B_p2": 1 - p[::-1] ** 2}
+    return pd.DataFrame(risky | safe).assign(stakes=stakes, choice="A")
+
+
+@pytest.mark.parametrize("within", [False, True])
+def test_power_plans_on_the_first_conditions_own_prizes(within):
+    trials = pd.concat([with_three_prizes(1), with_three_prizes(20)])
+    planned = open_planned(trials, None, {"by": "stakes"}, 0, silent)
+    models = planned.model(planned.size), *planned.plan(planned.size, np.array([0, 1]), within).plain
+    assert {tuple(model.rules[0].prizes) for model in models} == {(0, 50, 100)}
+
+
+def test_one_list_of_utilities_cannot_serve_three_prizes_and_four():
+    trials = pd.concat([with_three_prizes(1), with_three_prizes(20, middle=20)])
+    with pytest.raises(InputError, match="different numbers of prizes"):
+        seusens.simulate(trials, by="stakes", utility="ordered", utilities=[0, 0.7, 1])
 
 
 def test_a_menus_scale_is_wilcoxs_contextual_utility():

@@ -18,7 +18,7 @@ def known_parameters(
 
     A subject who is in several conditions is the same person in each.
     """
-    stated = _with_delta(dict(stated), models[0].spec.consequences)
+    stated = _with_delta(dict(stated), {model.spec.consequences for model in models})
     drawn = [model.draw_prior(rng, 1) for model in models]
     known = {name: each for model in models for name, each in model.parameters.items()}
     for name, values in stated.items():
@@ -46,10 +46,15 @@ def known_parameters(
     return [_with_hierarchy(model, truth, stated, rng) for model, truth in zip(models, truths, strict=True)]
 
 
-def _with_delta(stated: dict[str, Sequence[float]], consequences: int) -> dict[str, Sequence[float]]:
+def _with_delta(stated: dict[str, Sequence[float]], counts: set[int]) -> dict[str, Sequence[float]]:
     if (utilities := stated.pop("utilities", None)) is None:
         return stated
-    steps = np.diff(utilities)
+    if len(counts) > 1:
+        raise InputError(
+            "--utilities cannot serve conditions that have different numbers of prizes. Give one for every "
+            "prize under --scale shared, or use a curve, as in --utility crra --set rho=0.7."
+        )
+    (consequences,), steps = counts, np.diff(utilities)
     if len(utilities) != consequences or (utilities[0], utilities[-1]) != (0, 1) or (steps < 0).any():
         raise InputError(
             f"--utilities takes {consequences} numbers, one for each consequence, rising from 0 to 1."

@@ -17,6 +17,7 @@ from seusens.model.grouping import group_rows
 from seusens.model.model import Model
 from seusens.model.options import ModelOptions
 from seusens.model.plan import Plan, plan_models
+from seusens.model.scale import ranges_differ, with_own_prizes
 from seusens.planning.design import DesignResult, make_design
 from seusens.planning.design.pool import expected_values, offering
 from seusens.planning.design.positions import counterbalance
@@ -186,6 +187,9 @@ def _of_study(study: Study, keywords: dict[str, Any], seed: int, progress: Progr
 
 def _of_trials(dataset: Dataset, options: ModelOptions, seed: int) -> Planned:
     first = dataset.conditions[0]
+    stated = all(each.lotteries and each.lotteries.stated.all() for each in dataset.conditions)
+    if stated and options.scale in (None, "condition") and ranges_differ(dataset.conditions):
+        first = with_own_prizes(first)  # the other conditions' prizes would be utilities that no trial has
     subjects, asked = len(np.unique(first.subject)), len(group_rows(first.subject, first.problem)[1])
     own = Size(round(asked / subjects), max(1, round((first.n_choices + first.n_missing) / asked)), subjects)
 
