@@ -145,9 +145,11 @@ def meaning(plan: PlanSummary) -> str:
     model = plan["model"]
     if model["beliefs"] == "stated":
         weighted = " The adjusted α is for probabilities as the chooser weights them, by γ."
+        scale = model.get("scale", "shared")
+        unit = f" Its unit is each {scale}'s own range of prizes." * (scale != "shared")
         return (
             f"Probabilities are stated, so α measures agreement with expected utility, here with "
-            f"{utility_name(model)}. 0 is random choice, and there is no upper limit."
+            f"{utility_name(model)}. 0 is random choice, and there is no upper limit.{unit}"
         ) + weighted * ("weighting" in model["adjustments"])
     if model["beliefs"] == "both":
         return "Some probabilities are stated and the other beliefs are inferred, under one set of utilities."
