@@ -58,6 +58,7 @@ def _under(model: Model, *, weighting: bool = False, contextual: bool = False) -
         spec,
         adjustments=tuple(name for name in known if name in terms),
         adjustments_vary=spec.adjustments_vary or (weighting and spec.subjects_are_independent),
+        regressions=tuple(each for each in spec.regressions if weighting or each.parameter != _WEIGHTING),
         scale="menu" if contextual else spec.scale.replace("menu", "condition"),
     )
     return replace(model, spec=spec)

@@ -4,6 +4,7 @@ import copy
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -15,6 +16,8 @@ from seusens.comparing.scales import Scale
 from seusens.model.options import ModelOptions
 from seusens.model.plan import plan_models
 from seusens.results.saving import read_summary
+from tests.people import gambles
+from tests.ppc.planted import weighted
 from tests.summary_types import assert_typed
 
 QUICK = {"utility": "linear", "jobs": 1, "draws": 300}
@@ -146,3 +149,12 @@ def test_theories_name_the_one_that_made_the_answers():
         "probability weighting",
         "contextual utility",
     }
+
+
+def test_theories_without_weighting_drop_its_formula():
+    rng, asked = np.random.default_rng(0), gambles(150, 0)
+    trials = pd.concat([weighted(asked, rng, gamma, alpha=40).assign(arm=gamma) for gamma in (0.5, 0.6)])
+    run = seusens.fit(trials, formula="weighting ~ arm", **QUICK)
+    whole = seusens.compare(run, theories=True, jobs=1).summary["theories"][0]
+    assert whole["models"][0]["name"] == "probability weighting"
+    assert len(whole["models"]) == 3
