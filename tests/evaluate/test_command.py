@@ -1,7 +1,9 @@
 """`seusens evaluate` and `seusens compare` as a user runs them, against a server on loopback."""
 
+import gzip
 import json
 import re
+import shutil
 import threading
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from seusens.cli.main import app
 from tests.collect.stand_in import StandIn, completion
 from tests.summary_types import assert_typed
 
+EXAMPLE = Path(__file__).parents[2] / "examples" / "smollm2"
 ARMS = """
 [endpoint]
 base_url = "{url}"
@@ -182,3 +185,10 @@ def test_a_slip_is_refused_before_any_call(given, cause, tmp_path):
     with pytest.raises(seusens.InputError, match=cause):
         seusens.evaluate(**{"chooser": pytest.fail, "sections": "risk", "out": tmp_path} | given)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_shipped_answers_are_to_this_version(tmp_path):
+    with gzip.open(EXAMPLE / "battery.jsonl.gz") as packed, (tmp_path / "answers.jsonl").open("wb") as log:
+        shutil.copyfileobj(packed, log)
+    collection = seusens.evaluate(EXAMPLE / "arms.toml", out=tmp_path, dry_run=True).collection
+    assert (len(collection.questions), collection.n_to_ask) == (1200, 0)
