@@ -40,7 +40,6 @@ def test_a_toml_design_may_use_the_published_letters_and_be_overridden(tmp_path)
         ({"design": {"menu_size": [2, 40]}}, "at most 15 alternatives"),
         ({"design": {"problems": 10**9}}, "limit"),
         ({"by": "dose"}, "needs a table of choices"),
-        ({"choices": "absent.csv", "lottery": "absent.csv"}, "no option 'lottery'"),
         ({"choices": "absent.toml"}, "Cannot read"),
         ({"model": "m_0", "adjusted": True}, "no adjusted model"),
     ],
@@ -48,6 +47,11 @@ def test_a_toml_design_may_use_the_published_letters_and_be_overridden(tmp_path)
 def test_a_bad_design_gets_one_clear_error(given, message):
     with pytest.raises(InputError, match=message):
         target(**given)
+
+
+def test_an_unknown_option_is_named_before_any_file_is_read():
+    with pytest.raises(InputError, match="no option 'lottery'"):
+        seusens.prior("absent.csv", lottery="absent.csv")
 
 
 @pytest.mark.parametrize("wanted", [4, 10, 23])
