@@ -4,6 +4,7 @@ Each arm gets the questions of `evaluate` and its analysis, with fewer draws. Se
 """
 
 import tempfile
+import time
 from functools import cache, partial
 
 import numpy as np
@@ -63,7 +64,23 @@ def sound(power, index, _seed):
     return {"flagged": bool(arm["flags"]), "truth": truth, **arm["scores"]["captured"]}
 
 
+def timings():
+    for name, alpha in (("a noisy maximiser", 20), ("one that never errs", 1e9)):
+        with tempfile.TemporaryDirectory() as out:
+            started = time.process_time()
+            seusens.evaluate(chooser=Maximiser(0, alpha=alpha), out=out, jobs=1)
+            seconds = time.process_time() - started
+        yield row(
+            f"All of `evaluate` for {name}, with every draw", "15 s", f"{seconds:.1f} CPU s", seconds < 15
+        )
+
+
 def measure():
+    yield from timings()
+    yield from rates()
+
+
+def rates():
     for kind, (section, _) in CONTROLS.items():
         found = {name: x.mean() for name, x in outcomes(partial(faulty, kind), SEEDS).items()}
         figures = "{flagged:.0%} and {first:.0%}; also flagged elsewhere in {elsewhere:.0%}".format(**found)

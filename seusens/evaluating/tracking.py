@@ -61,14 +61,14 @@ def _careless(answers: Answers) -> Finding | None:
     """A fault in any section raises the fitted rate of lapses, so they must show in this one too."""
     plain = answers.of(np.abs(answers.lead) > _PLAIN)
     asked, slips = (~np.isnan(plain.taken)).sum(axis=1), int(np.nansum(_lesser_taken(plain, plain.lead)))
-    by_noise = asked @ expit(-np.abs(plain.lead))
-    if np.quantile(answers.lapse, LEVEL) <= _TOLERATED or not slips or pdtrc(slips - 1, by_noise) > 0.05:
+    excused = asked @ expit(-np.abs(plain.lead)) + asked.sum() * _TOLERATED / 2
+    if np.quantile(answers.lapse, LEVEL) <= _TOLERATED or not slips or pdtrc(slips - 1, excused) > 0.05:
         return None
     message = (
         f"It is careless: it took the worse lottery in {slips} of the {asked.sum()} answers where its own "
-        f"utility leaves little doubt. About {np.median(answers.lapse):.0%} of all its answers are random."
+        "utility leaves little doubt."
     )
-    strength = (slips - by_noise) / np.sqrt(1 + by_noise)
+    strength = (slips - excused) / np.sqrt(1 + excused)
     return Finding("careless", message, strength, shown=_costliest(plain, plain.lead))
 
 

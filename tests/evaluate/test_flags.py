@@ -97,5 +97,8 @@ def test_risk_tells_noise_from_carelessness_and_from_a_habit():
     rng, lead = np.random.default_rng(0), np.linspace(-7, 7, 70)
     codes = [judge_risk(answers_of(lead, rng, lapse), {}).code for lapse in (0, 0.08, 0.4)]
     assert codes == ["passed", "passed", "careless"]
+    slips = replace(answers_of(1e3 * lead, rng), lapse=np.array([0.25]))  # fitted to a fault elsewhere
+    slips.taken[:6, 0] = 1
+    assert judge_risk(slips, {}).code == "passed"
     always_safe = judge_risk(replace(answers_of(lead, rng), taken=np.ones((70, 2))), {"the first": 0.5})
     assert always_safe.code == "habit" and "the safer lottery in 100%" in always_safe.message
