@@ -14,6 +14,7 @@ from seusens.analysis.condition import describe_fit
 from seusens.analysis.differences import preferences_differ, what_differs
 from seusens.analysis.findings import findings_of
 from seusens.analysis.fits import Role, in_threads, models_by_role, sample_all
+from seusens.analysis.inputs import describe_input, describe_model
 from seusens.analysis.intervals import estimate
 from seusens.analysis.predictive import cheap_checks
 from seusens.analysis.quantities import gather
@@ -21,7 +22,6 @@ from seusens.analysis.quasi_likelihood import probability_findings
 from seusens.analysis.scores import Scoring, Standard, score_trends, scores_of, tallies
 from seusens.analysis.trend import compare_conditions
 from seusens.analysis.verdict import Judge, Standing, judge_condition
-from seusens.data.account import Account, Tally
 from seusens.data.choice_set import Dataset
 from seusens.data.missing import missing_answers
 from seusens.model.identification import saturation
@@ -35,10 +35,7 @@ from seusens.summaries.common import CheckSummary
 from seusens.summaries.fit import (
     AnalysisSummary,
     Condition,
-    InputAccount,
-    ModelSummary,
     PlanSummary,
-    RowCounts,
 )
 
 Entry = TypeVar("Entry")
@@ -106,7 +103,7 @@ def _summarise(
     summary: AnalysisSummary = {
         "by": list(dataset.by),
         **first,
-        "input": _account(dataset.account) if dataset.account else None,
+        "input": describe_input(dataset.account) if dataset.account else None,
         "missing": {
             "labels": missing.labels,
             "missing": missing.missing,
@@ -118,27 +115,6 @@ def _summarise(
     if beside:
         summary["inferred"] = beside[0]
     return summary
-
-
-def _account(account: Account) -> InputAccount:
-    def counts(of: Tally) -> RowCounts:
-        return {
-            "total": of.total,
-            "answered": of.answered,
-            "missing": of.missing,
-            "skipped": dict(of.skipped),
-        }
-
-    return {
-        "rows": counts(account.rows),
-        "trials": counts(account.trials) if account.trials else None,
-        "choices": account.choices,
-        "subjects": account.subjects,
-        "used": list(account.used),
-        "unused": list(account.unused),
-        "assumed": list(account.assumed),
-        "lines": account.lines,
-    }
 
 
 def _summarise_plan(
@@ -191,7 +167,7 @@ def _summarise_plan(
         conditions.append(condition)
 
     summary: PlanSummary = {
-        "model": _model(plan),
+        "model": describe_model(plan),
         "leading": "adjusted" if leading else "plain",
         "passed": not any(faults[leading]) and all(f["diagnostics"]["converged"] for f in described[leading]),
         "findings": [],
@@ -265,27 +241,3 @@ def _faults(reliable: bool, checks: list[CheckSummary]) -> int:
 def _adjusted_leads(plain_faults: list[int], adjusted_faults: list[int]) -> int:
     """1 if the adjusted model leads. It wins ties: faults too small for a check to see still bias α."""
     return int(bool(adjusted_faults) and sum(adjusted_faults) <= sum(plain_faults))
-
-
-def _model(plan: Plan) -> ModelSummary:
-    spec, models = plan.spec, plan.adjusted or plan.plain
-    own = [prizes for model in plan.plain if (prizes := model.rules[0].prizes) is not None]
-    prizes = np.unique(np.concatenate(own)).tolist() if own else None
-    return {
-        "name": spec.name,
-        "beliefs": spec.beliefs,
-        "consequences": len(prizes) if prizes else spec.consequences,
-        "prizes": prizes,
-        "scale": plan.scale,
-        "features": list(plan.plain[0].conditions[0].feature_names) if spec.infers_beliefs else [],
-        "standardised": plan.standardised,
-        "utility": spec.utility,
-        "loss_aversion": spec.loss_aversion,
-        "alpha_prior": str(spec.alpha_prior),
-        "priors": {name: str(prior) for model in models for name, (prior, _) in model.priors.items()},
-        "adjustments": list(dict.fromkeys(term for model in models for term in model.spec.adjustments)),
-        "subjects": any(model.spec.subjects for model in models),
-        "adjustments_vary": any(m.spec.adjustments and m.spec.adjustments_vary for m in models),
-        "formula": spec.formulas.get("alpha"),
-        "formulas": models[0].spec.formulas,
-    }

@@ -7,21 +7,18 @@ import pandas as pd
 
 from seusens.data.choice_set import ChoiceSet, Dataset
 from seusens.errors import InputError
+from seusens.model.adjustment_choice import confounded_terms, with_adjustments
 from seusens.model.beliefs import standardise_features
-from seusens.model.identification import LEAST_OWN_SHARE, own_share
 from seusens.model.model import Model
 from seusens.model.options import PRESETS, ModelOptions
 from seusens.model.parameters import summary_key
 from seusens.model.parts import parts_of
-from seusens.model.parts.part import Adjustment, BeliefPart, UtilityPart
+from seusens.model.parts.part import Adjustment, UtilityPart
 from seusens.model.priors import LogNormal, parse_prior
 from seusens.model.regression import joined, regression_of
 from seusens.model.scale import ranges_differ, with_own_prizes
 from seusens.model.spec import Spec
 from seusens.model.utility_choice import MOST_PRIZES_FOR_DEFAULT_ORDERED, choose_utility, model_of
-from seusens.phrases import listing
-
-_NO_SHARE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +131,9 @@ def _plan(dataset: Dataset, options: ModelOptions, beliefs: str) -> Plan:
     plain = tuple(_with_subjects(spec, group, pool=options.pool or bool(options.model)) for group in groups)
     if formulas:
         plain = (joined(plain[0], formulas.get("alpha"), of_subjects, published=bool(options.model)),)
-    adjusted = tuple(_adjusted(model, options) for model in plain if options.adjust and not options.model)
+    adjusted = tuple(
+        with_adjustments(model, options) for model in plain if options.adjust and not options.model
+    )
     plain, adjusted = (
         tuple(_regressed(model, formulas, of_subjects) for model in models) for models in (plain, adjusted)
     )
@@ -142,7 +141,7 @@ def _plan(dataset: Dataset, options: ModelOptions, beliefs: str) -> Plan:
         _check_formulas(formulas, (adjusted or plain)[0].spec)
     limits = {"simpler_utility": passed_over[-1]} if passed_over else {}
     if not options.named_adjustments:
-        limits |= _confounded(adjusted)
+        limits |= confounded_terms(adjusted)
     return Plan(plain, adjusted, standardised, (*notes, *passed_over, *cautions), limits, scale)
 
 
@@ -152,22 +151,6 @@ def _scale(spec: Spec, conditions: tuple[ChoiceSet, ...], options: ModelOptions)
         return "shared"
     scale = options.scale or "condition"
     return "shared" if scale == "condition" and not ranges_differ(conditions) else scale
-
-
-def _confounded(adjusted: tuple[Model, ...]) -> dict[str, str]:
-    """Of the terms that were left out although a chooser could have them."""
-    found = {}
-    for name, part in parts_of(Adjustment).items():
-        without = [m for m in adjusted if name not in m.spec.adjustments and not part.lacking(m)]
-        labels = [choices.label for model in without for choices in model.conditions]
-        if labels:
-            menus = "These menus" if len(without) == len(adjusted) else f"The menus of {listing(labels)}"
-            found[f"{name}_confounded"] = (
-                f"{menus} cannot tell {part.noun} from the curve of utility, so their fit leaves it out. A "
-                "chooser who has it is given another utility and another α. Problems with a wider variety of "
-                f"chances would separate them: see design --optimise {name}."
-            )
-    return found
 
 
 def _consequences(dataset: Dataset, options: ModelOptions, beliefs: str) -> int:
@@ -230,33 +213,6 @@ def _check_kinds_of_trial(spec: Spec, conditions: tuple[ChoiceSet, ...]) -> None
 def _with_subjects(spec: Spec, group: tuple[ChoiceSet, ...], *, pool: bool) -> Model:
     model = model_of(spec, group).without_absent_subjects()
     return replace(model, spec=replace(model.spec, subjects=len(model.subjects) > 1 and not pool))
-
-
-def _adjusted(model: Model, options: ModelOptions) -> Model:
-    """With the terms that the design can inform."""
-    known = parts_of(Adjustment)
-    missing = {name: _lacking(model, part, options) for name, part in known.items()}
-    terms = tuple(
-        name for name in known if name in (options.named_adjustments or known) and not missing[name]
-    )
-    # Beside a fit with stated beliefs, the one with inferred beliefs has no use for what alters those.
-    excused = terms and model.conditions[0].lotteries and model.spec.infers_beliefs
-    for name in known.keys() & options.formulas.keys():
-        if missing[name] and not excused:
-            raise InputError(f"A formula for {name} needs {missing[name]}, which this fit does not have.")
-    for name in options.named_adjustments or ():
-        if name not in terms and not (excused and isinstance(known[name], BeliefPart)):
-            raise InputError(f"--adjust {name} needs {missing[name]}, which this fit does not have.")
-    vary = model.spec.subjects_are_independent
-    return replace(model, spec=replace(model.spec, adjustments=terms, adjustments_vary=vary))
-
-
-def _lacking(model: Model, part: Adjustment, options: ModelOptions) -> str | None:
-    """A term that was asked for by name needs only to be identified at all."""
-    least = _NO_SHARE if options.named_adjustments or part.name in options.formulas else LEAST_OWN_SHARE
-    if not (missing := part.lacking(model)) and part.mimics_utility and own_share(model, part) < least:
-        return "menus that can tell it from the curve of utility"
-    return missing
 
 
 def _regressed(model: Model, formulas: dict[str, str], of_subjects: pd.DataFrame | None) -> Model:
