@@ -48,4 +48,5 @@ class Lapse(AnswerPart):
         return {"kind_chance": 1 / layout.answers.kind_size}
 
     def start(self, model: Model, parameter: Parameter, noise: np.ndarray) -> tuple[float, np.ndarray]:
-        return -4, 2.5 * np.sqrt(noise)
+        # From above, as a chain soon sheds lapses that are absent, but is slow to find real ones.
+        return -2, 2.5 * np.sqrt(noise)
