@@ -1,6 +1,7 @@
 """Probability weighting against cumulative prospect theory written out, and when the default model has it."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import seusens
 from seusens.errors import InputError
 from seusens.model.options import ModelOptions
 from seusens.model.plan import plan_models
+from seusens.sampling.engines import get_engine
+from seusens.sampling.posterior import sample_posterior
 from tests import people
 from tests.zoo import design
 
@@ -63,3 +66,21 @@ def test_it_is_in_the_default_model_where_the_chances_vary():
     trials = people.answered(people.gambles(60, 0), np.random.default_rng(0), alpha=20)
     (plan,) = plan_models(seusens.load(trials), ModelOptions())
     assert "weighting" in plan.adjusted[0].spec.adjustments and not plan.limits
+
+
+def test_rieskamps_subjects_give_the_reference_fit(shared):
+    """Medians and 90% intervals from full NUTS in PyMC, under the same priors."""
+    folder, mapping = shared / "cases/choices/rieskamp", Path(__file__).parents[2] / "examples/mappings"
+    dataset = seusens.load(
+        folder / "Rieskamp_data.txt", mapping=[mapping / "rieskamp.toml", {"join": folder / "problems.csv"}]
+    )
+    (plan,) = plan_models(dataset, ModelOptions(utility="crra", loss_aversion=True, adjust="weighting"))
+    draws = sample_posterior(plan.adjusted[0], get_engine("stanli"), 0).params
+    reference = {
+        "alpha": [16.1, 20.3, 25.5],
+        "rho": [0.82, 0.91, 0.99],
+        "loss_aversion": [0.94, 1.09, 1.26],
+        "weighting": [0.55, 0.64, 0.74],
+    }
+    for name, quantiles in reference.items():
+        assert np.quantile(draws[name], [0.05, 0.5, 0.95]) == pytest.approx(quantiles, rel=0.04), name
