@@ -8,7 +8,7 @@ from seusens.analysis.measures import IMPRECISION
 from seusens.model.parts import noun
 from seusens.phrases import listing, quoted
 from seusens.summaries.common import Alpha
-from seusens.summaries.fit import Condition, Finding, ModelFit, ModelSummary, PlanSummary
+from seusens.summaries.fit import Condition, Finding, ModelFit, ModelSummary, PlanSummary, leading_fit
 
 _MOST_OTHERS = 2
 _SEVERALFOLD = 2.5
@@ -18,7 +18,7 @@ _ALPHA_MEANS_NOTHING = ("position", "label_order", "minimiser", "random", "simpl
 def findings_of(plan: PlanSummary) -> list[Finding]:
     """Most serious first. Each has a `code`, a `message`, and the `conditions` that it is about."""
     conditions, model = plan["conditions"], plan["model"]
-    leads: list[ModelFit] = [c["adjusted"] if plan["leading"] == "adjusted" else c for c in conditions]
+    leads = [leading_fit(plan, condition) for condition in conditions]
     failed = sorted({check["name"] for fit in leads for check in fit["checks"] if not check["passed"]})
     rules: list[tuple[str, Callable[..., str], Sequence[ModelFit]]] = [
         ("model_dependent", _model_dependent, conditions),

@@ -6,7 +6,7 @@ import numpy as np
 
 from seusens.sampling.diagnostics import Diagnostics
 from seusens.summaries.common import Band, Estimate, Interval
-from seusens.summaries.fit import Density
+from seusens.summaries.fit import Density, Direction, Jackknife
 
 
 def _quantiles(draws: np.ndarray) -> list[Any]:
@@ -41,6 +41,10 @@ def estimate(draws: np.ndarray, diagnostics: Diagnostics, name: str, entry: Any 
         "rhat": finite(mixing.rhat[entry].max()),
         "reliable": bool(mixing.passed[entry].all()) and not diagnostics.doubts(name),
     }
+
+
+def side_of_zero(bounds: Interval | Jackknife) -> Direction:
+    return "up" if bounds["q05"] > 0 else "down" if bounds["q95"] < 0 else "unclear"
 
 
 def finite(number: float) -> float | None:

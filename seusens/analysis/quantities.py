@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from seusens.analysis.intervals import interval
+from seusens.analysis.intervals import interval, side_of_zero
 from seusens.model import supports
 from seusens.model.model import Model
 from seusens.model.parameters import Params, summary_key
@@ -67,8 +67,7 @@ class Estimates:
 
 def direction(contrast: Contrast) -> Direction:
     """By the 90% interval that allows for the problems asked and for subjects."""
-    bounds = contrast["by_problem"]
-    return "up" if bounds["q05"] > 0 else "down" if bounds["q95"] < 0 else "unclear"
+    return side_of_zero(contrast["by_problem"])
 
 
 Gathered = dict[Quantity, Estimates]

@@ -12,7 +12,7 @@ from seusens.model.parameters import Params
 from seusens.model.rule import Rule
 from seusens.results.fit import FitResult
 from seusens.sampling.posterior import Posterior
-from seusens.summaries.fit import Condition, ModelFit
+from seusens.summaries.fit import Condition, ModelFit, leading_fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Chooser:
 
     @property
     def leading(self) -> ModelFit:
-        return self.condition["adjusted"] if self.run.summary["leading"] == "adjusted" else self.condition
+        return leading_fit(self.run.summary, self.condition)
 
     @property
     def name(self) -> str:

@@ -267,6 +267,10 @@ class PlanSummary(Differences):
     controls: NotRequired[list[ControlScore | FailedControl]]
 
 
+def leading_fit(plan: PlanSummary, condition: Condition) -> ModelFit:
+    return condition["adjusted"] if plan["leading"] == "adjusted" else condition
+
+
 class MainResults(PlanSummary):
     by: list[str]
     requirements: NotRequired[list[RequirementOutcome]]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
+from seusens.analysis.intervals import side_of_zero
 from seusens.analysis.scores.tally import Clusters, Tally
 from seusens.summaries.common import Interval
 from seusens.summaries.scores import ScoreContrast
@@ -32,7 +33,7 @@ class Replicates:
         return {
             **bounds,
             "p_negative": float(np.mean(draws < 0) + np.mean(draws == 0) / 2),
-            "direction": "up" if bounds["q05"] > 0 else "down" if bounds["q95"] < 0 else "unclear",
+            "direction": side_of_zero(bounds),
         }
 
 

@@ -11,7 +11,7 @@ from seusens.errors import InputError
 from seusens.model.plan import Plan
 from seusens.phrases import quoted
 from seusens.settings import ScoreSettings
-from seusens.summaries.fit import AnalysisSummary, PlanSummary
+from seusens.summaries.fit import AnalysisSummary, PlanSummary, leading_fit
 from seusens.summaries.scores import RequirementOutcome, Scores
 
 _NEEDS = {
@@ -62,8 +62,7 @@ def doubts_of_captured(plan: PlanSummary) -> dict[str, str]:
     """Why `captured` says nothing of a chooser's quality, by the label of each condition where that is so."""
     doubts = {}
     for condition in plan["conditions"]:
-        fit = condition["adjusted"] if plan["leading"] == "adjusted" else condition
-        if not fit["utility_intervals"]["reliable"]:
+        if not leading_fit(plan, condition)["utility_intervals"]["reliable"]:
             doubts[condition["label"]] = "the fitted utility is unreliable"
     for finding in plan["findings"]:
         if finding["code"] == "extreme_utility":

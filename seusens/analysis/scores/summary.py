@@ -6,12 +6,12 @@ from typing import get_args
 
 import numpy as np
 
+from seusens.analysis.quantities import MOST_COMPARED
 from seusens.analysis.scores.counting import Tallies
 from seusens.analysis.scores.replicates import DRAWS, Replicates, replicate
 from seusens.data.choice_set import ChoiceSet
 from seusens.summaries.scores import ScoreName, Scores, ScoreTrend
 
-_MOST_PAIRED = 40
 _MOST_AT_ONCE = 500
 
 
@@ -43,7 +43,7 @@ def score_trends(
         if len(places) < 2:
             continue
         labels, unit = [conditions[place].label for place in places], np.eye(len(places))
-        pairs = combinations(range(len(places)), 2) if len(places) <= _MOST_PAIRED else ()
+        pairs = combinations(range(len(places)), 2) if len(places) <= MOST_COMPARED else ()
         trends[name] = {
             "pairwise": [
                 {"a": labels[a], "b": labels[b], **replicates.contrast(unit[a] - unit[b])} for a, b in pairs
